@@ -1,0 +1,3 @@
+from linklake.cli.main import main
+
+main()

@@ -1,0 +1,21 @@
+"""A DuckDB connection with all of a lake's tables and views."""
+
+import os
+from pathlib import Path
+
+from linklake.lake.catalog import Catalog, Connection, open_database
+from linklake.lake.layout import Lake
+
+VIEWS = Path(__file__).with_name("views")
+
+
+def connect(path: str | os.PathLike[str] | None = None) -> Connection:
+    """Open a lake for queries. This takes no lock, and sees what a running crawl adds."""
+    catalog = open_catalog(Lake(path))
+    catalog.steadily(catalog.provide_all)
+    return catalog.connection
+
+
+def open_catalog(lake: Lake, **config: object) -> Catalog:
+    """As `connect`, but a view is made only when a query names it."""
+    return Catalog(lake.check(), open_database(":memory:", None, **config), VIEWS)

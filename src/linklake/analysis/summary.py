@@ -1,0 +1,114 @@
+"""Where a crawl stands, in numbers and in words."""
+
+import shlex
+from dataclasses import dataclass
+from pathlib import Path
+
+from linklake.lake.catalog import Catalog
+
+REASONS = {
+    "scope": "outside the scope; widen it with --scope",
+    "max_depth": "deeper than the limit; raise it, or pass --max-depth none",
+    "max_pages": "over the page budget",
+    "max_pages_per_host": "over their host's budget",
+    "excluded": "ruled out by --exclude or --include",
+    "blocked": "on the block list",
+    "nofollow": "linked only with nofollow; see --follow-nofollow",
+    "robots": "disallowed by robots.txt",
+    "robots_unreachable": "on a site whose robots.txt could not be read",
+    "crawl_delay": "on a host whose Crawl-delay is above --max-crawl-delay",
+    "trap": "too long, or made up by the site without end; see --no-traps",
+    "too_many_redirects": "at the end of too many redirects",
+    "private_address": "on a private address; see --allow-private",
+    "host_down": "on a host that stopped answering, or asked us to stay away",
+}
+
+
+@dataclass(frozen=True)
+class Summary:
+    """The outcome of a crawl. `statuses` counts its pages, and `skipped` the URLs left out, by reason."""
+
+    lake: Path
+    crawl_id: int
+    state: str
+    stop_reason: str | None
+    pages: int
+    links: int
+    hosts: int
+    depth: int
+    pending: int
+    statuses: dict[str, int]
+    skipped: dict[str, int]
+    failure: str | None  # what befell the first seed, if nothing could be fetched
+
+    def lines(self) -> list[str]:
+        statuses = ", ".join(f"{count:,} {status}" for status, count in self.statuses.items())
+        lines = [
+            f"Crawl {self.crawl_id} {self._standing()}.",
+            f"Fetched {count(self.pages, 'page')} on {count(self.hosts, 'host')} to depth {self.depth}, "
+            f"with {count(self.links, 'link')}" + (f": {statuses}." if statuses else "."),
+        ]
+        if self.pending and self.state != "abandoned":
+            lines.append(f"Pending: {count(self.pending, 'URL')}.")
+        if self.skipped:
+            lines.append(f"Skipped {count(sum(self.skipped.values()), 'URL')}:")
+            lines += [f"  {number:>7,} {reason}: {REASONS[reason]}" for reason, number in self.skipped.items()]
+        if self.pages and self.state != "failed":
+            query = "select status, depth, count(*) from pages group by all order by all"
+            lines.append(f'Try: linklake sql "{query}" --lake {shlex.quote(str(self.lake))}')
+        return lines
+
+    def __str__(self) -> str:
+        return "\n".join(self.lines())
+
+    def _standing(self) -> str:
+        if self.state == "failed":
+            return f"failed, since no page could be fetched ({self.failure})"
+        if self.state in ("paused", "interrupted"):
+            cause = "was paused by --max-time" if self.stop_reason == "max_time" else "was interrupted"
+            return f"{cause}. The same command goes on with it"
+        if self.state == "finished" and (left_out := self.skipped.get("max_depth")):
+            return f"finished, cut short by the depth limit with {count(left_out, 'URL')} beyond it"
+        if self.state == "finished" and self.stop_reason != "exhausted":
+            return "finished, cut short by the page budget"
+        return {"running": "is running", "abandoned": "was abandoned"}.get(self.state, self.state)
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def summarize(catalog: Catalog, crawl_id: int) -> Summary:
+    mine = f"where crawl_id = {crawl_id}"
+    (crawl,) = catalog.rows(f"select state, stop_reason from crawls {mine}")
+    (totals,) = catalog.rows(f"""
+        select count(*) as pages, count(distinct host) as hosts, coalesce(max(depth), 0) as depth,
+            (select count(*) from all_links {mine}) as links
+        from all_pages {mine}
+    """)
+    statuses = catalog.execute(f"""
+        select case when status < 300 then 'ok' when status < 400 then 'redirected'
+            when status >= 400 then 'with status ' || status // 100 || 'xx' else 'without an answer' end, count(*)
+        from all_pages {mine} group by 1 order by min(status)
+    """).fetchall()
+    fates = f"select coalesce(reason, state), count(*) from all_urls {mine} and state <> 'fetched'"
+    skipped = dict(catalog.execute(f"{fates} group by 1 order by 2 desc, 1").fetchall())
+    return Summary(
+        catalog.lake.path,
+        crawl_id,
+        **crawl,
+        **totals,
+        pending=skipped.pop("pending", 0),
+        statuses=dict(statuses),
+        skipped=skipped,
+        failure=_failure(catalog, mine) if crawl["state"] == "failed" else None,
+    )
+
+
+def _failure(catalog: Catalog, mine: str) -> str:
+    found = catalog.execute(f"""
+        select url || ': ' || coalesce(error, 'status ' || status, reason || ', ' || detail, 'not tried')
+        from all_urls left join (select crawl_id, url, status, error from all_pages) using (crawl_id, url)
+        {mine} order by url limit 1
+    """).fetchall()
+    return str(found[0][0]) if found else "it was stopped at once"

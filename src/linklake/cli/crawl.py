@@ -1,0 +1,19 @@
+import argparse
+
+from linklake.cli.display import attended
+from linklake.cli.flags import add_settings, chosen_settings
+from linklake.cli.output import say
+from linklake.flows.launch import crawl
+
+EXAMPLE = "linklake crawl example.com --max-depth 3 --contact you@example.org"
+
+
+def declare(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("seeds", nargs="+", metavar="SEED", help="A URL, a bare domain, or a .txt, .csv or .tsv file.")
+    add_settings(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    with attended():
+        summary = crawl(arguments.seeds, **chosen_settings(arguments))
+    say(summary)

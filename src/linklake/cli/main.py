@@ -1,0 +1,71 @@
+"""The `linklake` command. Only the module of the command that is run gets imported, to start fast."""
+
+import argparse
+import os
+import sys
+from importlib import import_module
+from typing import NoReturn
+
+from linklake import __version__
+from linklake.cli.output import say
+from linklake.errors import CrawlError, UsageError
+
+COMMANDS = {
+    "crawl": "Crawl outward from seeds into a lake, or go on with an unfinished crawl.",
+    "demo": "Serve a small web on this machine, and crawl it.",
+    "sql": "Query the lake.",
+    "status": "Say where the latest crawl stands.",
+    "why": "Say what became of a URL, and how the crawl came to it.",
+}
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{message}. See `{self.prog} --help`.")
+
+
+def main() -> NoReturn:
+    try:
+        status = run(sys.argv[1:])
+        sys.stdout.flush()
+    except UsageError as error:
+        status = _complain(error, 2)
+    except BrokenPipeError:  # the reader, such as `head`, has had enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = 0
+    except (CrawlError, OSError) as error:
+        status = _complain(error, 1)
+    except KeyboardInterrupt:
+        status = 130
+    sys.exit(status)
+
+
+def run(arguments: list[str]) -> int:
+    if not arguments or arguments[0] not in COMMANDS:
+        _overview().parse_args(arguments or ["--help"])
+    name, *rest = arguments
+    command = import_module(f"linklake.cli.{name}")
+    parser = Parser(
+        f"linklake {name}",
+        description=COMMANDS[name],
+        epilog=f"example:\n  {command.EXAMPLE}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    parser.add_argument("--lake", metavar="PATH", help="The lake's folder. Default: $LINKLAKE_LAKE, else data/lake.")
+    command.declare(parser)
+    return int(command.run(parser.parse_intermixed_args(rest)) or 0)
+
+
+def _overview() -> Parser:
+    parser = Parser("linklake", description="A polite, resumable web crawler that leaves a Parquet lake.")
+    parser.add_argument("--version", action="version", version=__version__)
+    commands = parser.add_subparsers(metavar="COMMAND", required=True)
+    for name, description in COMMANDS.items():
+        commands.add_parser(name, help=description)
+    return parser
+
+
+def _complain(error: Exception, status: int) -> int:
+    say("linklake: " + " ".join(str(error).splitlines()), file=sys.stderr)
+    return status

@@ -1,0 +1,67 @@
+import argparse
+import contextlib
+import re
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+import duckdb
+
+from linklake.analysis.connection import open_catalog
+from linklake.cli.output import printable
+from linklake.errors import UsageError
+from linklake.lake.catalog import Catalog, literal
+from linklake.lake.layout import Lake
+
+EXAMPLE = 'linklake sql "select url, status from pages where status >= 400" --format csv'
+TABLE_ROWS = 1000
+INTROSPECTION = re.compile(r"\b(show|information_schema|duckdb_\w+|sqlite_\w+|pg_catalog)\b", re.I)
+
+
+def declare(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("query", metavar="QUERY", help="DuckDB SQL.")
+    add_format(parser)
+
+
+def add_format(parser: argparse.ArgumentParser) -> None:
+    text = f"Default: table, which shows {TABLE_ROWS} rows at most. json is one array of objects."
+    parser.add_argument("--format", choices=("table", "csv", "json"), default="table", help=text)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    show(open_catalog(Lake(arguments.lake)), arguments.query, arguments.format)
+
+
+def show(catalog: Catalog, query: str, form: str) -> None:
+    """The result goes to a file first, so that a query that is tried again prints nothing twice."""
+    with tempfile.TemporaryDirectory() as folder:
+        result = Path(folder, "result")
+        try:
+            catalog.steadily(lambda: _write(catalog, query, form, result))
+        except duckdb.Error as error:
+            problem = " ".join(str(error).partition("\nLINE")[0].split())
+            raise UsageError(f"{problem} (in {query[:200]!r}). `linklake tables` lists the columns.") from None
+        sys.stdout.reconfigure(encoding="utf-8", newline="")  # type: ignore[union-attr]
+        with result.open(encoding="utf-8", newline="") as file:
+            if form == "table" or sys.stdout.isatty():
+                sys.stdout.writelines(map(printable, file))
+            else:
+                shutil.copyfileobj(file, sys.stdout)
+
+
+def _write(catalog: Catalog, query: str, form: str, path: Path) -> None:
+    catalog.provide(query)
+    if INTROSPECTION.search(query):
+        catalog.provide_all()
+    rows = catalog.connection.sql(query)
+    if rows is None:  # a statement such as COPY
+        path.write_text("[]\n" if form == "json" else "")
+    elif form == "table":
+        with path.open("w", encoding="utf-8") as file, contextlib.redirect_stdout(file):
+            width = shutil.get_terminal_size().columns if sys.__stdout__ and sys.__stdout__.isatty() else 10_000
+            rows.show(max_rows=TABLE_ROWS, max_width=width)
+    else:
+        options = "format json, array true" if form == "json" else "format csv, header true"
+        rows.create_view("_result")
+        catalog.connection.execute(f"copy _result to {literal(path)} ({options})")

@@ -1,0 +1,63 @@
+"""What must never be stored or logged: extra headers, the proxy's password and passwords in seeds.
+
+Prefect stores a flow's parameters, so these reach a flow beside them.
+"""
+
+import os
+import re
+from collections.abc import Iterable, Mapping
+from contextvars import ContextVar
+
+from ada_url import URL
+
+from linklake.errors import UsageError
+
+HEADER = re.compile(r"\s*([!#$%&'*+.^_`|~0-9A-Za-z-]+)\s*:\s*([\t -~]*?)\s*")
+
+
+class Credentials:
+    """Not a dataclass, so that neither a repr nor Prefect looks inside."""
+
+    def __init__(self, header: str | Iterable[str] | Mapping[str, str] = (), proxy: str | None = None) -> None:
+        self.headers = _parse_headers(header)
+        self.proxy = _parse_proxy(proxy) if proxy else None
+        self.logins: dict[str, str] = {}  # host -> Authorization
+
+    @classmethod
+    def from_environment(cls) -> "Credentials":
+        return cls(os.environ.get("LINKLAKE_HEADERS", "").splitlines(), os.environ.get("LINKLAKE_PROXY"))
+
+    def update(self, other: "Credentials") -> None:
+        self.headers |= other.headers
+        self.logins |= other.logins
+        self.proxy = other.proxy or self.proxy
+
+
+# Set by whoever calls a flow in this process.
+given: ContextVar[Credentials | None] = ContextVar("credentials", default=None)
+
+
+def without_password(text: str) -> str:
+    """The text with the user and password of any URL in it left out."""
+    return re.sub(r"(^|//)[^/\s]*:[^/\s]*@", r"\1", text)
+
+
+def _parse_headers(header: str | Iterable[str] | Mapping[str, str]) -> dict[str, str]:
+    if isinstance(header, Mapping):
+        header = [f"{name}: {value}" for name, value in header.items()]
+    headers = {}
+    for number, line in enumerate(filter(None, [header] if isinstance(header, str) else header), 1):
+        if not (match := HEADER.fullmatch(line)):
+            raise UsageError(f"--header number {number} is not one line of ASCII in the form 'Name: value'.")
+        headers[match[1].title()] = match[2]
+    return headers
+
+
+def _parse_proxy(proxy: str) -> str:
+    try:
+        url = URL(proxy if "://" in proxy else f"http://{proxy}")
+    except ValueError:
+        url = None
+    if url is None or url.protocol not in ("http:", "https:"):
+        raise UsageError(f"--proxy {without_password(proxy)!r}: write it as http://HOST:PORT.")
+    return url.href

@@ -1,0 +1,9 @@
+"""The two ways in which linklake says no."""
+
+
+class UsageError(ValueError):
+    """The input is wrong. The message names the value and the fix."""
+
+
+class CrawlError(RuntimeError):
+    """The input was fine, but the crawl could not do its job."""

@@ -1,0 +1,1 @@
+"""From bytes to links, metadata and text."""

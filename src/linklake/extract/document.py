@@ -1,0 +1,34 @@
+"""What is read from one body."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, NamedTuple
+
+MAX_LINKS = 50_000
+MAX_TEXT = 2_000  # characters of a title, a description or a link's text
+TOO_MANY_LINKS = f"too many links: cut at the limit of {MAX_LINKS} links"
+
+
+class Link(NamedTuple):
+    target_url: str
+    kind: str
+    fragment: str | None = None
+    text: str | None = None
+    rel: str | None = None
+    nofollow: bool = False
+    region: str | None = None
+    lastmod: datetime | None = None
+
+
+@dataclass(slots=True)
+class Document:
+    kind: str | None = None
+    links: list[Link] = field(default_factory=list)
+    text: str | None = None
+    error: str | None = None
+    columns: dict[str, Any] = field(default_factory=dict)  # its share of the row in `pages`
+
+
+def tidy(text: str | None) -> str | None:
+    """One line of bounded length, or None for nothing."""
+    return (" ".join(text.split())[:MAX_TEXT] or None) if text else None

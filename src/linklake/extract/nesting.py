@@ -1,0 +1,67 @@
+"""Cuts HTML where it gets too deep. The parser is quadratic in nesting and in attributes, and cannot be stopped."""
+
+import itertools
+import re
+
+MAX_DEPTH = 2_000
+MAX_ATTRIBUTES = 1_000
+HARMLESS_SIZE = 60_000  # characters; the worst page of this size parses in a fraction of a second
+
+# A tag's name, with the slash of an end tag. Comments and scripts give an empty one.
+TAG = re.compile(r"<(?:!--.*?(?:-->|\Z)|script\b.*?(?:</script|\Z)|(/?[a-z][^\s/>]*+))", re.I | re.S)
+CROWDED_TAG = re.compile(
+    rf"""<[a-z][^\s/<>]*+(?:[\s/]*+[^\s/<>=]++(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s<>]*+))?+){{{MAX_ATTRIBUTES}}}""",
+    re.I,
+)
+# Void elements, and those that the next of their kind closes.
+FLAT = frozenset({
+    "a", "area", "base", "basefont", "body", "br", "col", "colgroup", "dd", "dt", "embed", "frame", "head", "hr",
+    "html", "img", "input", "li", "link", "meta", "option", "p", "param", "source", "tbody", "td", "tfoot", "th",
+    "thead", "tr", "track", "wbr", "circle", "ellipse", "line", "path", "polygon", "polyline", "rect", "stop", "use",
+})  # fmt: skip
+# An end tag of these closes whatever is open inside. That of an inline element does not.
+BLOCKS = frozenset({
+    "article", "aside", "blockquote", "center", "div", "dl", "footer", "form", "header", "main", "nav", "ol", "pre",
+    "section", "svg", "table", "ul",
+})  # fmt: skip
+CELL_ENDS = frozenset(("/td", "/th", "/tr", "/li", "/p"))
+FORMATTING = frozenset(
+    ("b", "big", "em", "font", "i", "small", "span", "strong", "tt", "u")
+)  # old pages leave these open
+
+
+def within_limits(html: str) -> tuple[str, str | None]:
+    """The HTML up to the first limit that it passes, and the error that names that limit."""
+    if len(html) <= HARMLESS_SIZE:
+        return html, None
+    error = None
+    if crowded := CROWDED_TAG.search(html):
+        html, error = (
+            html[: crowded.start()],
+            f"too many attributes: cut at the limit of {MAX_ATTRIBUTES} on a tag",
+        )
+    if (number := _first_too_deep(TAG.findall(html))) is not None:
+        tag = next(itertools.islice(TAG.finditer(html), number, None))
+        html, error = html[: tag.start()], f"too deep: cut at the nesting limit of {MAX_DEPTH} tags"
+    return html, error
+
+
+def _first_too_deep(tags: list[str]) -> int | None:
+    """Follow the stack of open elements, roughly as the HTML Standard does."""
+    stack: list[str] = []
+    for number, name in enumerate(map(str.lower, tags)):
+        if not name or name in FLAT:
+            continue
+        if name[0] != "/":
+            stack.append(name)
+            if len(stack) > MAX_DEPTH:
+                return number
+        elif stack and stack[-1] == name[1:]:
+            stack.pop()
+        elif name in CELL_ENDS:
+            while stack and stack[-1] in FORMATTING:
+                stack.pop()
+        elif name[1:] in BLOCKS and name[1:] in stack:
+            while stack.pop() != name[1:]:
+                pass
+    return None

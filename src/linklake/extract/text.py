@@ -1,0 +1,50 @@
+"""A page's text as a reader sees it, and its language."""
+
+import hashlib
+
+import pycld2
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+BREAK = "\x01"
+BLOCKS = (
+    ":is(p, div, li, td, dt, dd, br, th, pre, h1, h2, h3, h4, h5, h6, hr, ul, ol, dl, table, caption, section, "
+    "article, nav, header, footer, aside, main, blockquote, figcaption, address, summary, option, button, form)"
+)
+UNSEEN = ("script", "style", "iframe", "noframes", "noembed")
+SAMPLE = 2_000
+# CLD2 still uses some withdrawn codes.
+CODES = {"iw": "he", "jw": "jv", "zh-Hant": "zh", "un": None}
+
+
+def drop_unseen(tree: LexborHTMLParser) -> None:
+    """Empty the elements whose content is code. The elements stay, since they may link to something."""
+    for name in UNSEEN:
+        for node in tree.tags(name):
+            if (content := node.first_child) and content.is_text_node:
+                content.decompose()
+
+
+def mark_blocks(tree: LexborHTMLParser) -> None:
+    for node in tree.css(BLOCKS):
+        node.insert_before(BREAK)
+        node.insert_after(BREAK)
+
+
+def blocks_of(node: LexborNode | None) -> list[str]:
+    """The paragraphs, headings and cells under a node of a marked tree."""
+    flat = " ".join(node.text().split()) if node else ""
+    return list(filter(None, map(str.strip, flat.split(BREAK))))
+
+
+def text_hash(text: str) -> str | None:
+    return hashlib.sha256(text.encode()).hexdigest()[:32] if text else None
+
+
+def language(text: str) -> str | None:
+    """Judged by the middle of the text, away from menus, which are often in another language."""
+    start = max(0, (len(text) - SAMPLE) // 2)
+    sample = text[start : start + SAMPLE].replace("\n", " ")
+    if not sample.isprintable():  # CLD2 raises on control characters
+        sample = "".join(filter(str.isprintable, sample))
+    code: str = pycld2.detect(sample, isPlainText=True, bestEffort=len(sample) > 40)[2][0][1]
+    return None if code.startswith("xx") else CODES.get(code, code)

@@ -1,0 +1,1 @@
+"""What to fetch next: seeds, scope, traps, budgets and order."""

@@ -1,0 +1,43 @@
+"""Which URLs a crawl is about."""
+
+from collections.abc import Iterable
+
+from linklake.web.domains import domain_of
+from linklake.web.urls import host_of
+
+
+class Scope:
+    def __init__(self, kind: str, seeds: Iterable[str]) -> None:
+        self.kind = kind
+        self.hosts: set[str] = set()
+        self.domains: set[str] = set()
+        self.prefixes: dict[str, tuple[str, ...]] = {}
+        for seed in seeds:
+            self.add(seed)
+
+    def add(self, seed: str) -> bool:
+        """Widen the scope to a seed, and say whether that changed it."""
+        host, before = host_of(seed), (len(self.hosts), len(self.domains))
+        self.hosts.add(host)
+        if self.kind == "domain":
+            self.domains.add(domain_of(host))
+        if self.kind == "prefix" and _folder(seed) not in self.prefixes.get(host, ()):
+            self.prefixes[host] = (*self.prefixes.get(host, ()), _folder(seed))
+            return True
+        return before != (len(self.hosts), len(self.domains))
+
+    def covers(self, url: str, host: str) -> bool:
+        if self.kind == "prefix":
+            return f"{_place(url)}/".startswith(self.prefixes.get(host, ()))
+        return host in self.hosts or self.kind == "any" or (self.kind == "domain" and domain_of(host) in self.domains)
+
+
+def _place(url: str) -> str:
+    return url.partition("://")[2].partition("?")[0]
+
+
+def _folder(seed: str) -> str:
+    """/docs, /docs/ and /docs/index.html all mean the folder /docs/, by http or https."""
+    front, _, last = _place(seed).rpartition("/")
+    is_file = "." in last and last.rpartition(".")[2].isalpha()
+    return f"{front}/" if is_file or not last else f"{front}/{last}/"

@@ -1,0 +1,129 @@
+"""The frontier: every URL of one crawl with its best path and its state, in DuckDB.
+
+Each change is also logged to the lake as a live part of `urls`. The DuckDB file is built anew from that log
+whenever a run starts, so it may be lost or damaged at no cost.
+"""
+
+import shutil
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from linklake.frontier.rules import Rules
+from linklake.lake import parquet
+from linklake.lake.catalog import Catalog, open_database
+from linklake.lake.layout import Lake
+from linklake.lake.schema import URL_LOG
+from linklake.web.urls import host_of
+
+CHUNK = 50_000
+COLUMNS = ", ".join(column.name for column in URL_LOG.columns)
+PATH = ("url", "host", "depth", "hops", "via", "parent_url", "barred", "listing")  # what Rules.judge takes
+# Only a request could tell these, so a change of settings does not reopen them.
+FOUND_BY_ASKING = ("robots", "robots_unreachable", "crawl_delay", "private_address", "host_down")
+
+
+@cache
+def statement(name: str) -> str:
+    return (Path(__file__).with_name("sql") / f"{name}.sql").read_text(encoding="utf-8")
+
+
+class Frontier:
+    def __init__(self, lake: Lake, crawl_id: int, rules: Rules) -> None:
+        self.lake, self.crawl_id, self.rules, self.settings = lake, crawl_id, rules, rules.settings
+        folder = lake.workroom(crawl_id) / "frontier"
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir(parents=True)
+        threads = min(4, self.settings.processes)
+        self.db = open_database(folder / "frontier.duckdb", folder / "spill", memory_limit="300MB", threads=threads)
+        self.db.execute("set fsync_mode = 'none'; pragma disable_checkpoint_on_shutdown")
+        self.db.execute("set enable_external_file_cache = false")
+        self.catalog = Catalog(lake, self.db)
+        self.catalog.execute(
+            f"create table frontier as select {COLUMNS}, key from _frontier where crawl_id = {crawl_id}"
+        )
+        self.revision = len(lake.live_parts("urls", crawl_id))
+        self._changes: list[pa.Table] = []
+        redirected = "select url from frontier where depth = 0 and via = 'redirect' and not listing"
+        for (url,) in self.db.execute(redirected).fetchall():
+            rules.scope.add(url)
+
+    def close(self) -> None:
+        self.db.close()
+
+    def value(self, sql: str) -> Any:
+        return self.db.execute(sql).fetchall()[0][0]
+
+    @contextmanager
+    def changing(self) -> Iterator[None]:
+        """Make changes that reach both the table and the log, or neither."""
+        self.db.begin()
+        try:
+            yield
+            if any(map(len, self._changes)):
+                path = self.lake.live_part("urls", self.crawl_id, f"{self.revision:08}")
+                parquet.write(path, URL_LOG, map(self._revised, self._changes), live=True)
+                self.revision += 1
+        except Exception:
+            self.db.rollback()
+            raise
+        finally:
+            self._changes = []
+        self.db.commit()
+
+    def add_seeds(self, seeds: Sequence[str], listing: bool = False) -> None:
+        path = {"depth": 0, "hops": 0, "via": "seed", "barred": False, "listing": listing, "priority": False}
+        rows = [path | {"url": url, "host": host_of(url), "turn": turn} for turn, url in enumerate(seeds)]
+        self.admit(parquet.from_rows(URL_LOG, rows))
+
+    def admit(self, paths: pa.Table) -> None:
+        """Judge URLs by their paths, and put them in the place of what was known of them."""
+        if not len(paths):
+            return
+        judged = pa.concat_tables(map(self._judge, paths.to_batches(CHUNK)))
+        self.db.register("judged", judged)
+        self.db.execute("delete from frontier where key in (select md5_number(url) from judged)")
+        self.db.execute("insert into frontier by name select *, md5_number(url) as key from judged")
+        self.db.unregister("judged")
+        self._changes.append(judged)
+
+    def settle(self, outcomes: str) -> pa.Table:
+        """Give pending URLs their fate. `outcomes` is SQL for rows of url, state, reason and detail."""
+        settled = self.db.sql(f"""
+            update frontier set state = outcome.state, reason = outcome.reason, detail = outcome.detail
+            from ({outcomes}) as outcome
+            where frontier.key = md5_number(outcome.url) and frontier.state = 'pending'
+            returning {COLUMNS}
+        """).to_arrow_table()
+        self._changes.append(settled)
+        return settled
+
+    def judge_again(self) -> None:
+        """After the scope or a limit has changed."""
+        open_rows = f"state <> 'fetched' and coalesce(reason not in {FOUND_BY_ASKING}, true)"
+        slices = 1 + self.value(f"select count(*) from frontier where {open_rows}") // (4 * CHUNK)
+        for number in range(slices):
+            with self.changing():
+                self.admit(
+                    self.db.sql(f"from frontier where {open_rows} and key % {slices} = {number}").to_arrow_table()
+                )
+
+    def _judge(self, paths: pa.RecordBatch) -> pa.Table:
+        columns = [paths[name].to_pylist() for name in PATH]
+        verdicts = list(map(self.rules.judge, *columns))
+        new: dict[str, Iterable[object]] = {
+            "crawl_id": [self.crawl_id] * len(paths),
+            "revision": [0] * len(paths),
+            "state": ["skipped" if verdict else "pending" for verdict in verdicts],
+            "reason": [verdict and verdict[0] for verdict in verdicts],
+            "detail": [verdict and verdict[1] for verdict in verdicts],
+        }
+        target = parquet.arrow_schema(URL_LOG)
+        return pa.table({name: new[name] if name in new else paths[name] for name in target.names}, target)
+
+    def _revised(self, rows: pa.Table) -> pa.Table:
+        return rows.drop_columns("revision").append_column("revision", pa.repeat(self.revision, len(rows)))

@@ -1,0 +1,1 @@
+"""The folder of Parquet tables: its layout, schemas and files."""

@@ -1,0 +1,112 @@
+"""DuckDB views over a lake's files. They live in memory and hold globs, so they lock nothing and stay current."""
+
+import glob
+import itertools
+import re
+import tempfile
+import time
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import duckdb
+
+from linklake.lake.layout import Lake
+from linklake.lake.schema import TABLES, URL_LOG, URLS, Table
+
+T = TypeVar("T")
+Connection = duckdb.DuckDBPyConnection
+VIEWS = Path(__file__).with_name("views")
+
+
+def literal(text: object) -> str:
+    return "'" + str(text).replace("'", "''") + "'"
+
+
+def scan(paths: Iterable[Path], pattern: str = "", options: str = "") -> str:
+    """SQL that reads files, whatever characters their folders' names hold."""
+    globs = ", ".join(literal(glob.escape(str(path)) + pattern) for path in paths)
+    return f"read_parquet([{globs}], hive_partitioning = false{options})"
+
+
+def open_database(path: Path | str = ":memory:", spill: Path | None = None, **config: Any) -> Connection:
+    spill = spill or Path(tempfile.gettempdir(), f"linklake-{time.time_ns()}")  # made only if it is needed
+    config |= {"autoinstall_known_extensions": False, "temp_directory": str(spill)}
+    connection = duckdb.connect(path, config=config)
+    connection.execute("set global timezone = 'UTC'; set enable_progress_bar = false")
+    return connection
+
+
+class Catalog:
+    """Makes views as they are asked for, each after those that it reads."""
+
+    def __init__(self, lake: Lake, connection: Connection, *more_views: Path) -> None:
+        self.lake, self.connection = lake, connection
+        self.files = {path.stem: path for folder in (VIEWS, *more_views) for path in folder.glob("*.sql")}
+        self.stored = {f"_{name}": URL_LOG if table is URLS else table for name, table in TABLES.items()}
+        self.missing = {*self.files, *self.stored, "_published", "_counted"}
+
+    def provide(self, sql: str) -> bool:
+        """Make the views that the SQL names, and say whether there were any."""
+        names = self.missing.intersection(re.findall(r"\w+", sql.lower()))
+        for name in sorted(names):
+            if name in self.missing:
+                self.missing.remove(name)
+                definition = self._definition(name)
+                self.provide(re.sub(r"--.*|'[^']*'", "", definition))
+                is_macro = re.search("^create ", definition, re.M)
+                self.connection.execute(definition if is_macro else f"create temp view {name} as {definition}")
+        return bool(names)
+
+    def provide_all(self) -> None:
+        self.provide(" ".join(self.missing))
+
+    def execute(self, sql: str, parameters: object = None) -> Connection:
+        self.provide(re.sub(r"--.*|'[^']*'", "", sql))
+        return self.connection.execute(sql, parameters)
+
+    def rows(self, sql: str, parameters: object = None) -> list[dict[str, Any]]:
+        result = self.execute(sql, parameters)
+        names = [column[0] for column in result.description]
+        return [dict(zip(names, row, strict=True)) for row in result.fetchall()]
+
+    def steadily(self, read: Callable[[], T]) -> T:
+        """Read again if a crawl was published meanwhile, since files may have moved under the reader."""
+        tries = itertools.count()
+        while True:
+            before = self._stamp()
+            try:
+                result = read()
+            except duckdb.Error as error:
+                vanished = "No such file" in str(error) and str(self.lake.path) in str(error)
+                if not (vanished or before != self._stamp()) or next(tries) > 100:
+                    raise
+            else:
+                if before == self._stamp():
+                    return result
+
+    def _stamp(self) -> list[Path]:
+        return sorted(self.lake.tables.glob("*/*.parquet"))
+
+    def _definition(self, name: str) -> str:
+        if name in self.stored:
+            return self._stored(self.stored[name])
+        if name == "_published":
+            return f"select parse_filename(file)[:6]::integer as crawl_id from {self._glob('tables/crawls')}"
+        if name == "_counted":
+            return f"select parse_filename(file) as part from {self._glob('live/pages')}"
+        return self.files[name].read_text(encoding="utf-8")
+
+    def _glob(self, folder: str) -> str:
+        return f"glob({literal(glob.escape(str(self.lake.path / folder)) + '/[0-9]*.parquet')})"
+
+    def _stored(self, table: Table) -> str:
+        """All of a table's files. The typed, empty first branch stands in for missing files and columns."""
+        folders = [self.lake.tables / table.name, self.lake.live / table.name]
+        files = scan(folders, "/[0-9]*.parquet", ", allow_empty = true, union_by_name = true, filename = true")
+        nulls = ", ".join(f'null::{column.type} as "{column.name}"' for column in table.columns)
+        names = ", ".join(f'"{column.name}"' for column in table.columns)
+        return (
+            f"select {names}, filename, starts_with(filename, {literal(self.lake.live)}) as live "
+            f"from (select {nulls}, '' as filename where false union all by name from {files})"
+        )

@@ -1,0 +1,48 @@
+"""A crawl's own row: live while it is unfinished, and in tables/ as the mark that it is published."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from datetime import UTC, datetime
+from typing import Any
+
+from linklake.lake import parquet
+from linklake.lake.layout import Lake, crawl_of
+from linklake.lake.schema import CRAWLS
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+@dataclass
+class Crawl:
+    crawl_id: int
+    kind: str
+    seeds: list[str]
+    settings: str
+    started_at: datetime = field(default_factory=now)
+    finished_at: datetime | None = None
+    state: str = "running"
+    stop_reason: str | None = None
+
+    @property
+    def setting(self) -> dict[str, Any]:
+        return dict(json.loads(self.settings))
+
+    def record(self, lake: Lake, state: str, stop_reason: str | None = None) -> None:
+        self.state, self.stop_reason = state, stop_reason
+        if live := state in ("running", "paused"):
+            path = lake.live_part("crawls", self.crawl_id, f"{len(lake.live_parts('crawls', self.crawl_id)):06}")
+        else:
+            path, self.finished_at = lake.table_file("crawls", self.crawl_id), now()
+        parquet.write(path, CRAWLS, [parquet.from_rows(CRAWLS, [asdict(self)])], live)
+
+
+def unfinished(lake: Lake) -> list[Crawl]:
+    published = lake.published()
+    last = {crawl_of(path): path for path in lake.live_parts("crawls") if crawl_of(path) not in published}
+    return [Crawl(**next(parquet.read(path)).to_pylist()[0]) for path in last.values()]
+
+
+def next_id(lake: Lake) -> int:
+    return 1 + max(map(crawl_of, [*lake.table_files("crawls"), *lake.live_parts("crawls")]), default=0)

@@ -1,0 +1,106 @@
+"""Writes and reads the lake's Parquet files."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from linklake.lake import schema
+from linklake.lake.layout import atomic
+from linklake.lake.schema import Table
+
+ARROW_TYPES = {
+    schema.TEXT: pa.string(),
+    schema.TEXTS: pa.list_(pa.string()),
+    schema.TIME: pa.timestamp("us", "UTC"),
+    schema.FLAG: pa.bool_(),
+    schema.INT: pa.int32(),
+    schema.BIG: pa.int64(),
+    schema.REAL: pa.float64(),
+    schema.BYTES: pa.binary(),
+    schema.TEXT_MAP: pa.map_(pa.string(), pa.string()),
+    schema.TEXTS_MAP: pa.map_(pa.string(), pa.list_(pa.string())),
+}
+ROW_GROUP_BYTES = 16_000_000  # bounds the memory of both writer and reader
+
+Spot = tuple[str, int]  # a file, and a row in it
+
+
+@cache
+def arrow_schema(table: Table) -> pa.Schema:
+    fields = [pa.field(c.name, ARROW_TYPES[c.type], metadata={"description": c.description}) for c in table.columns]
+    return pa.schema(fields, metadata={"description": f"One row is {table.grain}."})
+
+
+def from_rows(table: Table, rows: Sequence[Mapping[str, Any]]) -> pa.Table:
+    return pa.Table.from_pylist(rows, arrow_schema(table))
+
+
+def write(path: Path, table: Table, pieces: Iterable[pa.Table | pa.RecordBatch], live: bool = False) -> None:
+    """Write one file. A live part is written for speed, and a published file for size and safety."""
+    target = arrow_schema(table)
+    options: dict[str, Any] = {"compression": "lz4" if live else "zstd", "write_statistics": ["crawl_id"]}
+    if table is schema.BODIES:
+        options |= {"use_dictionary": False, "write_batch_size": 16}
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with (
+        atomic(path, durable=not live) as temporary,
+        pq.ParquetWriter(temporary, target, **options) as writer,
+    ):
+        for group in _row_groups(pa.table(piece).select(target.names).cast(target) for piece in pieces):
+            writer.write_table(group)
+
+
+def read(path: Path) -> Iterator[pa.Table]:
+    """A file's row groups, one at a time."""
+    with pq.ParquetFile(path) as file:
+        for group in range(file.num_row_groups):
+            yield file.read_row_group(group, use_threads=False)
+
+
+def merge(path: Path, sources: Mapping[Path, list[int] | None]) -> None:
+    """Write one published file from others, keeping the rows with these numbers (None: all)."""
+
+    def pieces() -> Iterator[pa.Table]:
+        for source, rows in sources.items():
+            start = 0
+            for group in read(source):
+                end = start + len(group)
+                mine = None if rows is None else [row - start for row in rows if start <= row < end]
+                yield (group if mine is None or len(mine) == len(group) else group.take(pa.array(mine, pa.int32())))
+                start = end
+
+    write(path, schema.TABLES[path.parent.name], pieces())
+
+
+def read_cells(column: str, spots: Iterable[Spot]) -> dict[Spot, Any]:
+    """One column's values at these spots, reading only the row groups that hold them."""
+    cells: dict[Spot, Any] = {}
+    wanted = defaultdict(set)
+    for path, row in spots:
+        wanted[path].add(row)
+    for path, rows in wanted.items():
+        with pq.ParquetFile(path) as file:
+            start = 0
+            for group in range(file.num_row_groups):
+                end = start + file.metadata.row_group(group).num_rows
+                if here := [row for row in rows if start <= row < end]:
+                    values = file.read_row_group(group, [column], use_threads=False)[0]
+                    cells |= {(path, row): values[row - start].as_py() for row in here}
+                start = end
+    return cells
+
+
+def _row_groups(pieces: Iterable[pa.Table]) -> Iterator[pa.Table]:
+    held, size = [], 0
+    for piece in pieces:
+        held.append(piece)
+        if (size := size + piece.nbytes) >= ROW_GROUP_BYTES:
+            yield pa.concat_tables(held)
+            held, size = [], 0
+    if any(map(len, held)):
+        yield pa.concat_tables(held)

@@ -1,0 +1,149 @@
+"""Every table and column, once. The descriptions travel in the Parquet files and fill docs/tables.md."""
+
+from typing import NamedTuple
+
+TEXT, TEXTS, TIME = "varchar", "varchar[]", "timestamptz"
+FLAG, INT, BIG, REAL, BYTES = "boolean", "integer", "bigint", "double", "blob"
+TEXT_MAP, TEXTS_MAP = "map(varchar, varchar)", "map(varchar, varchar[])"
+
+
+class Column(NamedTuple):
+    name: str
+    type: str
+    description: str
+
+
+class Table(NamedTuple):
+    name: str
+    grain: str
+    columns: tuple[Column, ...]
+
+
+def table(name: str, grain: str, *columns: tuple[str, str, str]) -> Table:
+    return Table(name, grain, tuple(Column(*column) for column in columns))
+
+
+CRAWL_ID = ("crawl_id", INT, "The crawl. A lake numbers its crawls from 1.")
+HOST = ("host", TEXT, "The host name, without the port.")
+DOMAIN = ("domain", TEXT, "The registered domain by the Public Suffix List, or the host where there is none.")
+DEPTH = ("depth", INT, "Links from the nearest seed. Under dfs, the length of the path taken.")
+PARENT = ("parent_url", TEXT, "The page before it on that path; null for a seed.")
+HOPS = ("hops", INT, "Steps at the end of that path that cost no depth, such as redirects.")
+
+CRAWLS = table(
+    "crawls",
+    "a crawl",
+    CRAWL_ID,
+    ("kind", TEXT, "`crawl`; under monitor `full`, `feed` or `visit` (of new sites' start pages)."),
+    ("started_at", TIME, "When it began."),
+    ("finished_at", TIME, "When it ended; null until then."),
+    ("state", TEXT, "`running` (also after a kill), `paused`, `finished`, `failed` or `abandoned`."),
+    ("stop_reason", TEXT, "`exhausted`, `interrupted`, `restart`, `nothing_fetched`, or the limit's name."),
+    ("seeds", TEXTS, "The URLs that it started from."),
+    ("settings", TEXT, "The settings of its last run, as JSON."),
+)
+PAGES = table(
+    "pages",
+    "a URL that was requested in one crawl, robots.txt aside",
+    CRAWL_ID,
+    ("url", TEXT, "The URL."),
+    HOST,
+    DOMAIN,
+    ("tld", TEXT, "The public suffix, such as `com` or `co.uk`; null for an address."),
+    DEPTH,
+    PARENT,
+    (
+        "place",
+        BIG,
+        "Its place in its level's queue, which a redirect's target shares. Under dfs, in the crawl.",
+    ),
+    HOPS,
+    ("fetched_at", TIME, "When the last attempt began."),
+    ("status", INT, "The HTTP status; null if no answer came."),
+    ("error", TEXT, "What went wrong, as `kind: detail`, other than the status."),
+    ("attempts", INT, "Requests made, retries included."),
+    ("elapsed_ms", REAL, "How long the last attempt took."),
+    ("content_type", TEXT, "The media type, in lower case and without parameters."),
+    ("kind", TEXT, "What the body was read as: `html`, `sitemap` or `feed`; null if none of them."),
+    ("size", BIG, "Bytes of the stored body; for one that was not downloaded, its Content-Length."),
+    ("truncated", FLAG, "Whether the body is incomplete. `error` says why."),
+    ("not_modified", FLAG, "Whether the server answered 304, so that the stored body was read again."),
+    ("headers", TEXT_MAP, "The response headers by lower-case name, without Set-Cookie."),
+    ("redirect_url", TEXT, "Where an HTTP redirect points."),
+    ("content_hash", TEXT, "The key into `bodies`; null if no body is stored."),
+    ("title", TEXT, "The title; null if there is none."),
+    ("description", TEXT, "The meta description."),
+    ("h1", TEXT, "The first top-level heading."),
+    ("canonical_url", TEXT, "The URL that the page names as canonical."),
+    ("noindex", FLAG, "Whether a robots meta tag or X-Robots-Tag says noindex."),
+    ("declared_lang", TEXT, "The `lang` of the html tag, as written."),
+    ("lang", TEXT, "The language detected in the text, as an ISO 639 code; null if unclear."),
+    ("word_count", INT, "Words in the text, counted at white space."),
+    ("text_hash", TEXT, "A hash of the text; null if there is no text."),
+    ("main_hash", TEXT, "A hash of the text outside navigation and footer."),
+    ("anchor_ids", TEXTS, "The ids and anchor names that a fragment can point to."),
+    ("fields", TEXTS_MAP, "For each `--select` name, the texts of the matches."),
+)
+BODIES = table(
+    "bodies",
+    "one distinct body of a page, sitemap or feed",
+    ("content_hash", TEXT, "The SHA-256 of the body, in hex."),
+    ("body", BYTES, "The bytes as served, with the transfer and content codings undone."),
+    ("text", TEXT, "An HTML page's text, one block (paragraph, heading, cell) a line."),
+)
+LINKS = table(
+    "links",
+    "one http(s) link on a page",
+    CRAWL_ID,
+    ("source_url", TEXT, "The page that holds the link."),
+    ("target_url", TEXT, "The URL that it names."),
+    ("fragment", TEXT, "What follows `#`, as written; null if nothing does."),
+    ("position", INT, "Its place among the page's links, in document order, from 0."),
+    (
+        "kind",
+        TEXT,
+        "Followed: `a`, `frame`, `redirect`, `refresh`, `sitemap` (a page in a sitemap), `sitemap_file` "
+        "(a sitemap in an index), `entry`. Only stored, unless asked for: `canonical`, `alternate`, `feed`, `asset`.",
+    ),
+    ("text", TEXT, "The link's text, trimmed; else its image's alt."),
+    ("rel", TEXT, "The rel attribute, in lower case."),
+    ("nofollow", FLAG, "Whether rel, a robots meta tag or X-Robots-Tag says nofollow."),
+    (
+        "region",
+        TEXT,
+        "The nearest `nav`, `header`, `footer` or `aside` around it, by tag or role; else `main`.",
+    ),
+    ("lastmod", TIME, "The time that a sitemap or feed gives for the target."),
+    ("internal", FLAG, "Whether source and target are on one host."),
+    ("source_host", TEXT, "The source's host."),
+    ("source_domain", TEXT, "The source's registered domain."),
+    ("target_host", TEXT, "The target's host."),
+    ("target_domain", TEXT, "The target's registered domain."),
+)
+URLS = table(
+    "urls",
+    "a URL that one crawl saw as a seed or as a link of a followed kind",
+    CRAWL_ID,
+    ("url", TEXT, "The URL."),
+    HOST,
+    DEPTH,
+    PARENT,
+    ("via", TEXT, "`seed`, or the kind of the link from the parent."),
+    ("state", TEXT, "`fetched`, `pending` or `skipped`."),
+    ("reason", TEXT, "Why it was skipped; docs/promises.md lists the reasons."),
+    ("detail", TEXT, "The rule or line that decided."),
+)
+# The live parts of `urls` are a log of the frontier's changes, with all that is needed to rebuild it.
+URL_LOG = table(
+    "urls",
+    "a change in a URL's state",
+    *URLS.columns,
+    HOPS,
+    ("barred", FLAG, "Whether its best path so far may not be followed, so that any other path is better."),
+    ("listing", FLAG, "Whether a sitemap or feed is expected."),
+    ("priority", FLAG, "Whether it goes first in its level."),
+    ("turn", BIG, "Its parent's place and its link's position, as one number that sorts."),
+    ("revision", INT, "The highest one of a URL holds."),
+)
+
+TABLES = {table.name: table for table in (CRAWLS, PAGES, BODIES, LINKS, URLS)}

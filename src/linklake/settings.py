@@ -1,0 +1,182 @@
+"""Every setting, once. Flags, config keys, Prefect's form and the reference page all come from here."""
+
+import difflib
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    model_validator,
+)
+
+from linklake import __version__
+from linklake.errors import UsageError
+
+
+def _units(factors: Mapping[str, int], examples: str) -> BeforeValidator:
+    def convert(value: object) -> object:
+        if not isinstance(value, str):
+            return value
+        match = re.fullmatch(r"\s*(-?\d*\.?\d+)\s*([a-z]*)\s*", value.lower())
+        if not match or match[2] not in factors:
+            raise ValueError(f"write it as {examples}")
+        return float(match[1]) * factors[match[2]]
+
+    return BeforeValidator(convert)
+
+
+def _regex(value: str) -> str:
+    try:
+        re.compile(value)
+    except re.error as error:
+        raise ValueError(f"not a regular expression ({error}); put \\ before a literal ( [ * + ?") from None
+    return value
+
+
+def _selector(value: str) -> str:
+    import soupsieve  # slow to import, and few crawls need it
+
+    try:
+        soupsieve.compile(value)
+    except (soupsieve.SelectorSyntaxError, NotImplementedError):
+        raise ValueError("not a CSS selector; write one such as price=span.price") from None
+    return value
+
+
+def _named(value: object) -> object:
+    """Turn the command line's NAME=CSS into the table that a config file holds."""
+    pairs = [value] if isinstance(value, str) else value
+    if not isinstance(pairs, list):
+        return value
+    if not all(re.match(r"[\w-]+=", str(pair)) for pair in pairs):
+        raise ValueError("write it as NAME=CSS, such as price=span.price")
+    return dict(pair.split("=", 1) for pair in pairs)
+
+
+def _header_value(value: str) -> str:
+    if not (value.strip() and value.isascii() and value.isprintable()):
+        raise ValueError("use one line of printable ASCII")
+    return value.strip()
+
+
+def _existing(path: Path) -> Path:
+    if not path.expanduser().is_file():
+        raise ValueError("no such file; check the path")
+    return path.expanduser().absolute()
+
+
+NoneWord = BeforeValidator(lambda value: None if str(value).strip().lower() == "none" else value)
+OneOrMany = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+Seconds = Annotated[
+    float,
+    Field(ge=0, le=10**9),
+    _units({"": 1, "s": 1, "m": 60, "h": 3600, "d": 86400}, "seconds, or as 10m, 2h or 7d"),
+]
+Bytes = Annotated[
+    int,
+    Field(gt=0, le=10**9),
+    _units({"": 1, "b": 1, "kb": 1000, "mb": 10**6, "kib": 2**10, "mib": 2**20}, "bytes, or as 500kB or 10MB"),
+]
+Count = Annotated[int, Field(ge=1, le=10**15)]
+Limit = Annotated[Count | None, NoneWord]
+Depth = Annotated[Annotated[int, Field(ge=0, le=10**9)] | None, NoneWord]
+Patterns = Annotated[list[Annotated[str, AfterValidator(_regex)]], OneOrMany]
+Selectors = Annotated[dict[str, Annotated[str, AfterValidator(_selector)]], BeforeValidator(_named)]
+HeaderValue = Annotated[str, AfterValidator(_header_value)]
+File = Annotated[Path, AfterValidator(_existing)]
+
+
+def flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+class Settings(BaseModel):
+    """How to crawl."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    lake: Path | None = Field(default=None, description="The lake's folder. Default: $LINKLAKE_LAKE, else data/lake.")
+    restart: bool = Field(default=False, description="Start anew though a crawl is unfinished. Its rows are kept.")
+
+    max_depth: Depth = Field(default=2, description="Links to follow from a seed, or none. Redirects cost no depth.")
+    max_pages: Limit = Field(default=None, description="Most rows in pages, spent in queue order.")
+    max_pages_per_host: Limit = Field(default=None, description="Most rows in pages for one host.")
+    max_time: Annotated[Seconds | None, NoneWord] = Field(
+        default=None, description="Pause after this long, such as 90, 10m or 2h. The next run goes on."
+    )
+
+    scope: Literal["host", "domain", "prefix", "any"] = Field(
+        "host",
+        description="Stay on the seeds' hosts, their registered domains or their folders, or go anywhere.",
+    )
+    include: Patterns = Field(default=[], description="Follow only URLs in which one such regular expression matches.")
+    exclude: Patterns = Field(default=[], description="Never follow URLs in which this regular expression matches.")
+    follow_nofollow: bool = Field(default=False, description="Also follow links marked nofollow.")
+    traps: bool = Field(default=True, description="Drop session ids from URLs, and stop at URLs that repeat or grow.")
+
+    delay: Seconds = Field(
+        default=1.0, description="Pause from a host's reply to its next request. A longer Crawl-delay wins."
+    )
+    max_crawl_delay: Seconds = Field(default=60.0, description="Skip a host whose Crawl-delay is longer than this.")
+    per_host: Count = Field(default=1, description="Requests in flight to one host. More than 1 needs a delay of 0.")
+    rate: Annotated[Annotated[float, Field(gt=0)] | None, NoneWord] = Field(
+        default=None, description="Most requests a second, all hosts together."
+    )
+    threads: Count = Field(default=512, description="Most requests in flight, all hosts together.")
+    workers: Limit = Field(
+        default=None, description="Processes that fetch, and as many that parse. Default: the cores."
+    )
+
+    user_agent: HeaderValue = Field(
+        f"linklake/{__version__}",
+        description="Sent as User-Agent. Its product token picks the robots.txt group.",
+    )
+    contact: HeaderValue | None = Field(default=None, description="Your e-mail address, sent as From.")
+    timeout: Seconds = Field(default=30.0, gt=0, description="Deadline for a whole request, body included.")
+    retries: int = Field(default=2, ge=0, le=20, description="Further tries after 408, 429, 5xx or a network error.")
+    max_size: Bytes = Field(default=10_000_000, description="Decoded bytes kept of a body, such as 500kB or 10MB.")
+    proxy: str | None = Field(default=None, description="Send every request through this http(s) proxy.")
+    ca_bundle: File | None = Field(default=None, description="Trust the certificate authorities in this PEM file.")
+    allow_private: bool = Field(
+        default=False, description="Follow links to private, loopback and link-local addresses."
+    )
+    secret_block: str | None = Field(
+        default=None, description="A Prefect Secret block that holds `header` and `proxy`."
+    )
+
+    select: Selectors = Field(default={}, description="NAME=CSS: keep the texts of the matches in pages.fields.")
+
+    @model_validator(mode="after")
+    def _agree(self) -> Self:
+        if self.per_host > 1 and self.delay:
+            raise ValueError(f"--per-host {self.per_host} leaves no pause between requests. Add --delay 0.")
+        return self
+
+    @classmethod
+    def parse(cls, values: Mapping[str, Any]) -> Self:
+        """Validate what a user wrote, with a one-line error."""
+        for name in values.keys() - cls.model_fields.keys():
+            close = difflib.get_close_matches(name, cls.model_fields, 1)
+            fix = f"Did you mean {close[0]}?" if close else "See --help for the settings."
+            raise UsageError(f"There is no setting {name!r}. {fix}")
+        try:
+            return cls.model_validate(values)
+        except ValidationError as error:
+            first = error.errors()[0]
+            problem = first["msg"].removeprefix("Value error, ")
+            if first["loc"]:
+                problem = f"{flag(str(first['loc'][0]))} {first['input']!r}: {problem}."
+            raise UsageError(problem) from None
+
+    @property
+    def processes(self) -> int:
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        return self.workers or cores or 1

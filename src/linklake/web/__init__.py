@@ -1,0 +1,1 @@
+"""URLs, HTTP, robots.txt and pacing."""

@@ -1,0 +1,76 @@
+"""Turns a file of answers into live parts of bodies, links and pages."""
+
+import hashlib
+from pathlib import Path
+from typing import Any
+
+from linklake.extract.document import Document, Link
+from linklake.extract.html import is_html, read_html
+from linklake.frontier.ticket import Ticket
+from linklake.lake import parquet
+from linklake.lake.layout import Lake
+from linklake.lake.schema import BODIES, LINKS, PAGES
+from linklake.lake.spool import part_name, read_answers
+from linklake.settings import Settings
+from linklake.web.domains import split_host
+from linklake.web.http import Reply
+from linklake.web.urls import normalize
+from linklake.work.link_rows import LinkRows
+
+
+def extract(answers: Path, lake: Lake, crawl_id: int, settings: Settings) -> Path:
+    """Returns the part of `pages`. It is written last, and the other two count once it exists."""
+    paths = {table: lake.live_part(table, crawl_id, part_name(answers)) for table in ("bodies", "links", "pages")}
+    if not paths["pages"].exists():
+        pages, bodies, links = [], {}, LinkRows(crawl_id)
+        for fields, reply in read_answers(answers):
+            ticket = Ticket(*fields)
+            document = read_document(ticket, reply, settings)
+            pages.append(row := page_row(ticket, reply, document) | {"crawl_id": crawl_id})
+            if key := row["content_hash"]:
+                bodies[key] = {"content_hash": key, "body": reply.body, "text": document.text}
+            links.add(ticket.url, document.links)
+        parquet.write(paths["bodies"], BODIES, [parquet.from_rows(BODIES, list(bodies.values()))], live=True)
+        parquet.write(paths["links"], LINKS, [links.to_arrow()], live=True)
+        parquet.write(paths["pages"], PAGES, [parquet.from_rows(PAGES, pages)], live=True)
+    answers.unlink(missing_ok=True)
+    return paths["pages"]
+
+
+def read_document(ticket: Ticket, reply: Reply, settings: Settings) -> Document:
+    if reply.location is not None:
+        if target := normalize(reply.location, ticket.url, sessions=not settings.traps):
+            link = Link(target, "redirect", reply.location.partition("#")[2] or None)
+            return Document(links=[link], columns={"redirect_url": target})
+        return Document(error="bad redirect: the Location is no http(s) URL")
+    if reply.body is None or not is_html(reply.media_type, reply.body):
+        return Document()
+    document = read_html(ticket.url, reply.headers, reply.body, settings, reply.rendered)
+    if (reply.status or 0) >= 400:  # an error page's links are the template's, resolved against a wrong URL
+        document.links = []
+    return document
+
+
+def page_row(ticket: Ticket, reply: Reply, document: Document) -> dict[str, Any]:
+    domain, tld = split_host(ticket.host)
+    announced = reply.headers.get("content-length", "")
+    size = int(announced) if announced.isascii() and announced.isdigit() and len(announced) < 19 else None
+    return {
+        **ticket._asdict(),
+        "domain": domain,
+        "tld": tld,
+        "fetched_at": int(reply.fetched_at * 1e6),
+        "status": reply.status,
+        "error": reply.error or document.error,
+        "attempts": reply.attempts,
+        "elapsed_ms": round(reply.elapsed_ms, 1),
+        "content_type": reply.media_type or None,
+        "kind": document.kind,
+        "size": size if reply.body is None else len(reply.body),
+        "truncated": reply.truncated,
+        "not_modified": False,
+        "headers": reply.headers,
+        "content_hash": hashlib.sha256(reply.body or b"").hexdigest() if document.kind else None,
+        "noindex": False,
+        **document.columns,
+    }

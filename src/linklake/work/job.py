@@ -1,0 +1,53 @@
+"""What one crawl is to do, and whether that goes on from an unfinished crawl."""
+
+from dataclasses import dataclass
+
+from linklake.errors import UsageError
+from linklake.frontier.rules import Rules
+from linklake.frontier.scope import Scope
+from linklake.lake import crawls, parquet
+from linklake.lake.crawls import Crawl
+from linklake.lake.layout import Lake
+from linklake.settings import Settings, flag
+
+# These decide which URLs a crawl is about, so they cannot change halfway.
+FIXED = ("scope", "include", "exclude", "follow_nofollow")
+
+
+@dataclass
+class Job:
+    seeds: list[str]
+    settings: Settings
+    kind: str = "crawl"
+
+    def rules(self) -> Rules:
+        return Rules(self.settings, Scope(self.settings.scope, self.seeds))
+
+    def difference(self, crawl: Crawl) -> str | None:
+        """What keeps this job from being that crawl."""
+        if set(crawl.seeds) != set(self.seeds):
+            return "other seeds"
+        mine, theirs = self.settings.model_dump(mode="json"), crawl.setting
+        return next((f"another {flag(name)}" for name in FIXED if theirs.get(name, mine[name]) != mine[name]), None)
+
+    def as_it_was(self, crawl: Crawl) -> "Job":
+        """The job that an unfinished crawl was started for."""
+        kept = {name: value for name, value in crawl.setting.items() if name in (*FIXED, "max_depth")}
+        return Job(crawl.seeds, self.settings.model_copy(update=kept), crawl.kind)
+
+
+def match_unfinished(lake: Lake, job: Job) -> tuple[Crawl | None, list[Crawl]]:
+    """The crawl to go on with, if any, and those to close first."""
+    waiting = [crawl for crawl in crawls.unfinished(lake) if crawl.kind == job.kind]
+    for crawl in waiting if not job.settings.restart else ():
+        if not (difference := job.difference(crawl)):
+            return crawl, []
+        if has_pages(lake, crawl.crawl_id):
+            raise UsageError(f"{lake.path} holds an unfinished crawl with {difference}. Finish it, or pass --restart.")
+    return None, waiting
+
+
+def has_pages(lake: Lake, crawl_id: int) -> bool:
+    """Whether any page at all could be fetched."""
+    groups = (group for part in lake.live_parts("pages", crawl_id) for group in parquet.read(part))
+    return any(status and status < 400 for group in groups for status in group["status"].to_pylist())

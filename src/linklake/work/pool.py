@@ -1,0 +1,77 @@
+"""Plain worker processes. Each runs one job at a time, dies alone, and never outlives its parent.
+
+The standard and loky pools give up every running job when one worker is killed; here that would make the
+other workers repeat requests.
+"""
+
+import os
+import pickle
+import queue
+import subprocess
+import sys
+from collections.abc import Callable
+from typing import IO, Any, TypeVar, cast
+
+from linklake.errors import CrawlError
+
+T = TypeVar("T")
+# One thread for numerical libraries, and few malloc arenas for a fetcher's many threads.
+ENVIRONMENT = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MALLOC_ARENA_MAX": "2"}
+
+
+class PoolClosed(CrawlError):
+    """The run is ending, so there is no point in trying again."""
+
+
+def start_child(module: str, *arguments: str, **options: Any) -> "subprocess.Popen[bytes]":
+    """The child's standard input closes when we end, however we end. Its own group shields it from Ctrl-C."""
+    command = [sys.executable, "-P", "-m", module, *arguments]
+    environment = ENVIRONMENT | dict(os.environ)
+    pipe = subprocess.PIPE
+    return subprocess.Popen(command, stdin=pipe, stdout=pipe, env=environment, process_group=0, **options)
+
+
+class Pool:
+    def __init__(self, size: int, preload: str) -> None:
+        self.preload, self.closed = preload, False
+        self.workers: list[subprocess.Popen[bytes]] = []
+        self.idle: queue.LifoQueue[subprocess.Popen[bytes] | None] = queue.LifoQueue()
+        for _ in range(size - 1):
+            self.idle.put(None)  # started when it is needed
+        self.idle.put(self._start())
+
+    def run(self, function: Callable[..., T], *arguments: object) -> T:
+        worker = self.idle.get()
+        try:
+            if self.closed:
+                raise PoolClosed("The run was stopped.")
+            if worker is None or worker.poll() is not None:
+                worker = self._start()
+            result, error = self._exchange(worker, (function, arguments))
+        finally:
+            self.idle.put(worker)
+        if error:
+            raise error
+        return cast(T, result)
+
+    def close(self) -> None:
+        self.closed = True
+        for worker in self.workers:
+            worker.kill()
+        for worker in self.workers:
+            worker.wait()
+
+    def _start(self) -> "subprocess.Popen[bytes]":
+        self.workers.append(worker := start_child("linklake.work.worker", self.preload))
+        return worker
+
+    def _exchange(self, worker: "subprocess.Popen[bytes]", job: object) -> Any:
+        jobs, results = cast(IO[bytes], worker.stdin), cast(IO[bytes], worker.stdout)
+        try:
+            jobs.write(pickle.dumps(job))
+            jobs.flush()
+            return pickle.load(results)
+        except (EOFError, BrokenPipeError, pickle.UnpicklingError):
+            worker.kill()
+            status = worker.wait()
+        raise PoolClosed("The run was stopped.") if self.closed else CrawlError(f"A worker died ({status}).")

@@ -1,0 +1,58 @@
+"""One crawl while a shift works on it: its row, its frontier and its progress."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+
+from linklake.frontier import planning
+from linklake.frontier.store import Frontier
+from linklake.lake import crawls
+from linklake.lake.crawls import Crawl
+from linklake.work.extraction import extract
+from linklake.work.job import Job
+from linklake.work.progress import Progress
+from linklake.work.shift import Shift
+
+# A change in these makes the URLs that were judged earlier worth judging again.
+LIMITS = ("max_depth", "max_pages", "max_pages_per_host", "traps")
+
+
+class Run:
+    def __init__(self, shift: Shift, job: Job, earlier: Crawl | None) -> None:
+        self.shift, self.job, self.lake, self.settings = shift, job, shift.lake, job.settings
+        stored = job.settings.model_dump_json(exclude={"lake", "restart"})
+        self.crawl = earlier or Crawl(crawls.next_id(self.lake), job.kind, job.seeds, stored)
+        self.crawl_id, self.resumed = self.crawl.crawl_id, earlier is not None
+        before, self.crawl.settings = self.crawl.setting, stored
+        self.limits_changed = any(before.get(name) != self.crawl.setting[name] for name in LIMITS)
+        self.crawl.record(self.lake, "running")
+        self.frontier = Frontier(self.lake, self.crawl_id, job.rules())
+        self.progress = Progress()
+        self.extract = partial(extract, lake=self.lake, crawl_id=self.crawl_id, settings=self.settings)
+
+    def next_level(self) -> int | None:
+        """The depth to work on; None when nothing is pending or the time is up."""
+        depth = planning.next_level(self.frontier)
+        return None if self.shift.time_is_up else depth
+
+    def recount(self, afresh: bool = False) -> int:
+        """Bring the progress up to date with the frontier, which may not have heard of the last pages yet."""
+        counts = "select count(*) filter (state = 'fetched'), count(*) filter (state = 'pending') from frontier"
+        fetched, pending = self.frontier.db.execute(counts).fetchall()[0]
+        self.progress.done = fetched if afresh else max(fetched, self.progress.done)
+        self.progress.queued = fetched + pending - self.progress.done
+        return int(self.progress.queued)
+
+
+@contextmanager
+def open_run(shift: Shift, job: Job, earlier: Crawl | None) -> Iterator[Run]:
+    run = Run(shift, job, earlier)
+    try:
+        yield run
+    except BaseException:
+        if run.crawl.state == "running":
+            with suppress(OSError):  # the disk may be full; "running" resumes just as well
+                run.crawl.record(run.lake, "paused", "interrupted")
+        raise
+    finally:
+        run.frontier.close()

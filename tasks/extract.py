@@ -1,0 +1,13 @@
+from collections.abc import Callable
+from pathlib import Path
+
+from prefect import task
+
+from linklake.tasks.policy import RETRYING
+from linklake.work.crew import Crew
+
+
+@task(task_run_name="level {depth}: extract", **RETRYING)
+def extract_links(crew: Crew, extract: Callable[[Path], Path], answers: Path, depth: int) -> Path:
+    """Parse what a batch has stored, and write its bodies, links and pages."""
+    return crew.compute(extract, answers)

@@ -1,0 +1,97 @@
+"""One level of the crawl: fetch ─► extract ─► dedupe, each stage starting as soon as it has something to do."""
+
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from prefect import Task, task
+from prefect.futures import PrefectFuture
+from prefect.task_runners import TaskRunner
+
+from linklake.frontier.planning import plan_round
+from linklake.tasks.announce import ProgressArtifact, announce
+from linklake.tasks.dedupe import dedupe
+from linklake.tasks.extract import extract_links
+from linklake.tasks.fetch import fetch_batch
+from linklake.tasks.policy import PLAIN
+from linklake.work.round import Round
+from linklake.work.run import Run
+
+TICK = 0.05
+DEDUPE_INTERVAL = 5.0  # seconds at least; a large frontier gets more, to keep deduping a small share
+
+
+class Stagehand:
+    """Submits tasks to the run's task runner, and wakes whoever waits when one ends."""
+
+    def __init__(self, runner: TaskRunner[Any]) -> None:
+        self.runner, self.artifact = runner, ProgressArtifact()
+        self._ended: set[int] = set()
+        self._bell = threading.Event()
+
+    def submit(self, work: Task[..., Any], **parameters: object) -> PrefectFuture[Any]:
+        future: PrefectFuture[Any] = self.runner.submit(work, parameters)
+        future.add_done_callback(lambda _: self._ring(id(future)))
+        return future
+
+    def collect(self, futures: list[PrefectFuture[Any]]) -> list[Any]:
+        """Take out the futures that are done, and return their results or raise their errors."""
+        done = [future for future in futures if id(future) in self._ended]
+        for future in done:
+            futures.remove(future)
+            self._ended.remove(id(future))
+        return [future.result() for future in done]
+
+    def wait(self) -> None:
+        self._bell.wait(TICK)
+        self._bell.clear()
+
+    def _ring(self, key: int) -> None:
+        self._ended.add(key)
+        self._bell.set()
+
+
+@task(name="level", task_run_name="level {depth}", **PLAIN)
+def crawl_level(run: Run, stagehand: Stagehand, depth: int) -> int:
+    """Work until the level has no pending URL. Returns the pages fetched so far."""
+    run.progress.level = depth
+    while not run.shift.time_is_up and (tickets := plan_round(run.frontier, depth)):
+        round_ = Round.of(run, tickets)
+        try:
+            _play(run, stagehand, round_, depth)
+        except BaseException:
+            _wind_down(round_)
+            raise
+        round_.clear()
+    announce(f"Level {depth}: {run.progress.done:,} fetched so far, {run.progress.queued:,} queued")
+    return run.progress.done
+
+
+def _play(run: Run, stagehand: Stagehand, round_: Round, depth: int) -> None:
+    crew = run.shift.crew
+    fetching = [stagehand.submit(fetch_batch, crew=crew, batch=spool.folder, depth=depth) for spool in round_.spools]
+    extracting: list[PrefectFuture[Path]] = []
+    dedupe_at = time.monotonic() + DEDUPE_INTERVAL
+    while fetching or extracting:
+        stagehand.wait()
+        stagehand.collect(fetching)
+        for answers in round_.new_answers():
+            extracting.append(
+                stagehand.submit(extract_links, crew=crew, extract=run.extract, answers=answers, depth=depth)
+            )
+        round_.harvest.parts += stagehand.collect(extracting)
+        round_.keep_time()
+        run.progress.report()
+        stagehand.artifact.update(run.progress)
+        if round_.harvest and ((started := time.monotonic()) > dedupe_at or not (fetching or extracting)):
+            dedupe(run, round_.take_harvest(), depth)
+            dedupe_at = time.monotonic() + max(DEDUPE_INTERVAL, 20 * (time.monotonic() - started))
+
+
+def _wind_down(round_: Round) -> None:
+    """Give the fetchers a moment to commit what they have. The next run takes it from there."""
+    with suppress(OSError):
+        round_.stop()
+        time.sleep(0.3)
