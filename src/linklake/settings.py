@@ -114,7 +114,7 @@ class Settings(BaseModel):
     )
 
     scope: Literal["host", "domain", "prefix", "any"] = Field(
-        "host",
+        default="host",
         description="Stay on the seeds' hosts, their registered domains or their folders, or go anywhere.",
     )
     include: Patterns = Field(default=[], description="Follow only URLs in which one such regular expression matches.")
@@ -136,7 +136,7 @@ class Settings(BaseModel):
     )
 
     user_agent: HeaderValue = Field(
-        f"linklake/{__version__}",
+        default=f"linklake/{__version__}",
         description="Sent as User-Agent. Its product token picks the robots.txt group.",
     )
     contact: HeaderValue | None = Field(default=None, description="Your e-mail address, sent as From.")

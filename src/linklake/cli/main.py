@@ -1,6 +1,7 @@
 """The `linklake` command. Only the module of the command that is run gets imported, to start fast."""
 
 import argparse
+import gc
 import os
 import sys
 from importlib import import_module
@@ -25,6 +26,7 @@ class Parser(argparse.ArgumentParser):
 
 
 def main() -> NoReturn:
+    gc.set_threshold(100_000)  # at the usual 700, collecting is a quarter of the time that importing Prefect takes
     try:
         status = run(sys.argv[1:])
         sys.stdout.flush()

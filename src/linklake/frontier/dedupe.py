@@ -59,7 +59,7 @@ def _take_in_pages(frontier: Frontier, parts: Sequence[Path]) -> bool:
     """Returns whether a seed's redirect has widened the scope."""
     settings = frontier.settings
     frontier.settle(f"select url, 'fetched' as state, null as reason, null as detail from {scan(parts)}")
-    found = frontier.db.execute(
+    found = frontier.db.sql(
         statement("found").format(
             pages=scan(parts),
             links=scan(frontier.lake.live / "links" / part.name for part in parts),

@@ -51,11 +51,11 @@ def _new_bodies(lake: Lake, connection: Connection, parts: list[Path]) -> dict[P
     # A crawl that is not marked yet may publish again, so only marked crawls' bodies can be relied on.
     published = lake.published()
     earlier = [path for path in lake.table_files("bodies") if crawl_of(path) in published]
-    known = f"anti join {scan(earlier)} using (content_hash)" if earlier else ""
+    known = f"anti join {scan(earlier)} as earlier using (content_hash)" if earlier else ""
     found = connection.execute(f"""
         with firsts as (
             select min({{'part': parse_filename(filename), 'row': file_row_number}}) as spot
-            from {scan(parts, options=", filename = true, file_row_number = true")} {known}
+            from {scan(parts, options=", filename = true, file_row_number = true")} as parts {known}
             group by content_hash
         )
         select spot.part, list(spot.row order by spot.row) from firsts group by all order by all

@@ -1,5 +1,6 @@
 """The program that a pool's process runs: read a job, do it, write the result."""
 
+import gc
 import importlib
 import os
 import pickle
@@ -7,7 +8,16 @@ import queue
 import sys
 import threading
 import traceback
+from importlib.abc import MetaPathFinder
 from typing import Any
+
+
+class Lean(MetaPathFinder):
+    """Hides two optional libraries that pyarrow would load, at half a second and 60 MB a worker."""
+
+    def find_spec(self, name: str, path: object, target: object = None) -> None:
+        if name in ("numpy", "pandas"):
+            raise ModuleNotFoundError(f"No module named {name!r}", name=name)
 
 
 def listen(jobs: "queue.SimpleQueue[Any]") -> None:
@@ -24,7 +34,8 @@ def listen(jobs: "queue.SimpleQueue[Any]") -> None:
 def main(preload: str) -> None:
     results = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # a library's print must not reach the results
-    sys.modules["pandas"] = sys.modules["numpy"] = None  # type: ignore[assignment]  # pyarrow would load both
+    sys.meta_path.insert(0, Lean())
+    gc.set_threshold(100_000)  # links are many small tuples, and no cycles
     importlib.import_module(preload)
     jobs: queue.SimpleQueue[Any] = queue.SimpleQueue()
     threading.Thread(target=listen, args=[jobs], daemon=True).start()

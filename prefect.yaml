@@ -1,0 +1,36 @@
+# Scheduled deployments; docs/scheduling.md takes them from nothing to running.
+name: linklake
+
+# Without this a run starts in a temporary folder, and a relative lake is deleted with it.
+pull:
+  - prefect.deployments.steps.set_working_directory:
+      directory: "{{ project.stdout }}"
+
+build:
+  - prefect.deployments.steps.run_shell_script:
+      id: project
+      script: pwd
+      stream_output: false
+
+definitions:
+  pool: &pool
+    name: crawl
+  one_at_a_time: &one_at_a_time
+    limit: 1
+    collision_strategy: CANCEL_NEW
+
+deployments:
+  - name: crawl
+    description: Crawl the sites in data/seeds.txt every night.
+    entrypoint: linklake.flows.crawl.crawl
+    work_pool: *pool
+    concurrency_limit: *one_at_a_time
+    schedules:
+      - cron: "0 2 * * *"
+        timezone: UTC
+    parameters:
+      seeds: [data/seeds.txt]
+      settings:
+        max_depth: 3
+        max_pages_per_host: 5000
+        max_time: 14400

@@ -1,0 +1,1 @@
+"""A small made-up web, for trying linklake with no network."""

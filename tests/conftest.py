@@ -1,0 +1,52 @@
+import contextlib
+import os
+import tempfile
+
+import pytest
+
+from support.lakes import Crawled
+from support.processes import await_prefect, prefect_server
+from support.web import Web
+
+services = contextlib.ExitStack()
+
+
+def pytest_configure(config):
+    """All tests share one Prefect server. xdist's workers inherit its address."""
+    if not hasattr(config, "workerinput"):
+        for name in [name for name in os.environ if name.startswith(("PREFECT_", "LINKLAKE_", "PYTHONDONTWRITE"))]:
+            del os.environ[name]
+        home = services.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
+        services.enter_context(prefect_server(home))
+
+
+def pytest_unconfigure():
+    services.close()
+
+
+@pytest.fixture(scope="session")
+def prefect():
+    await_prefect()
+
+
+@pytest.fixture
+def web():
+    with Web() as web:
+        yield web
+
+
+@pytest.fixture
+def lake(tmp_path, prefect):
+    return Crawled(tmp_path / "lake")
+
+
+@pytest.fixture(scope="module")
+def module_web():
+    with Web() as web:
+        yield web
+
+
+@pytest.fixture(scope="module")
+def module_lake(tmp_path_factory, prefect):
+    """For the many small cases that can share one crawl."""
+    return Crawled(tmp_path_factory.mktemp("module") / "lake")

@@ -1,0 +1,57 @@
+"""What a run looks like on a real Prefect server, and a deployment on a real worker."""
+
+import shutil
+
+import pytest
+import yaml
+
+import linklake
+from support.lakes import Crawled
+from support.processes import ROOT, background, cli, prefect_api, until
+
+
+def flow_run_into(lake):
+    runs = prefect_api("/flow_runs/filter", sort="START_TIME_DESC")
+    return next(run for run in runs if run["parameters"].get("settings", {}).get("lake") == str(lake.path))
+
+
+def belonging_to(run, kind):
+    return prefect_api(f"/{kind}/filter", flow_runs={"id": {"any_": [run["id"]]}})
+
+
+def test_a_run_shows_one_stage_a_level_with_progress_and_a_summary(web, lake):
+    lake.crawl(web.site().tree(5))
+    run = flow_run_into(lake)
+    assert run["state_type"] == "COMPLETED"
+    stages = {f"level {depth}{step}" for depth in range(3) for step in ("", ": fetch", ": extract", ": dedupe")}
+    until(lambda: stages | {"seed", "publish"} <= {task["name"] for task in belonging_to(run, "task_runs")})
+    artifacts = {artifact["key"]: artifact["data"] for artifact in belonging_to(run, "artifacts")}
+    assert artifacts["crawl-progress"] == 100
+    assert "Fetched 5 pages" in artifacts["crawl-summary"]
+
+
+def test_a_run_that_fetches_nothing_fails_and_says_why(web, lake):
+    with pytest.raises(linklake.CrawlError):
+        lake.crawl(web.site())
+    run = flow_run_into(lake)
+    assert run["state_type"] == "FAILED"
+    assert "status 404" in run["state"]["message"]
+
+
+def test_the_deployments_run_on_a_process_worker(web, tmp_path, prefect):
+    site = web.site().tree(2)
+    config = yaml.safe_load((ROOT / "prefect.yaml").read_text())
+    assert all(deployment["schedules"] for deployment in config["deployments"])
+    for deployment in config["deployments"]:
+        for schedule in deployment["schedules"]:
+            schedule["active"] = False
+    (tmp_path / "prefect.yaml").write_text(yaml.safe_dump(config))
+    shutil.copytree(ROOT / "data", tmp_path / "data", ignore=shutil.ignore_patterns("lake", "demo", "*.txt"))
+    (tmp_path / "data/seeds.txt").write_text(site.url)
+
+    worker = ["--no-prompt", "worker", "start", "--pool", "crawl", "--type", "process", "--install-policy", "never"]
+    with background(*worker, program="prefect", env={"PREFECT_WORKER_QUERY_SECONDS": "1"}):
+        until(lambda: prefect_api("/work_pools/filter"))
+        cli("--no-prompt", "deploy", "--all", program="prefect", cwd=tmp_path)
+        cli("deployment", "run", "crawl/crawl", "--watch", "--watch-interval", 1, program="prefect")
+    assert sorted(Crawled(tmp_path / "data/lake").column("select url from pages")) == [site.url, site / "1"]

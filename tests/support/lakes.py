@@ -1,0 +1,46 @@
+"""Crawls in this process, and reads what they left."""
+
+import linklake
+
+
+class Crawled:
+    """A lake to crawl into and to query."""
+
+    def __init__(self, path):
+        self.path = path
+
+    def crawl(self, *seeds, **settings):
+        urls = [getattr(seed, "url", seed) for seed in seeds]
+        self.summary = linklake.crawl(
+            urls, **{"lake": self.path, "delay": 0, "workers": 1, "max_depth": None} | settings
+        )
+        return self
+
+    def sql(self, query):
+        with linklake.connect(self.path) as connection:
+            return connection.sql(query).fetchall()
+
+    def column(self, query):
+        return [row[0] for row in self.sql(query)]
+
+    def rows(self, query):
+        with linklake.connect(self.path) as connection:
+            result = connection.sql(query)
+            return [dict(zip(result.columns, row, strict=True)) for row in result.fetchall()]
+
+    def by_url(self, table):
+        return {row["url"]: row for row in self.rows(f"from {table}")}
+
+    def fates(self, site):
+        """For each path of a site: `fetched`, `pending`, or the reason it was skipped."""
+        found = self.sql(f"select url, coalesce(reason, state) from urls where url ^@ '{site.url}'")
+        return {url.removeprefix(site.origin): fate for url, fate in found}
+
+    def snapshot(self):
+        """The latest crawl's tables, less what depends on the moment."""
+        return [
+            self.sql("select * exclude (crawl_id, fetched_at, elapsed_ms) from pages order by url"),
+            self.sql("select * exclude (crawl_id) from links order by source_url, position"),
+            self.sql("select * exclude (crawl_id) from urls order by url"),
+            self.sql("from bodies order by content_hash"),
+        ]

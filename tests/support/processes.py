@@ -1,0 +1,92 @@
+"""Real processes: the command line, and a Prefect server."""
+
+import contextlib
+import os
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import httpx
+import psutil
+
+BIN = Path(sys.executable).parent
+ROOT = Path(__file__).parents[2]
+QUIET = {"PREFECT_SERVER_ANALYTICS_ENABLED": "false", "DO_NOT_TRACK": "1", "PREFECT_SERVER_UI_ENABLED": "false"}
+
+
+def start(*arguments, program="linklake", env=(), **options):
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True} | options
+    environment = {name: value for name, value in (os.environ | dict(env)).items() if value is not None}
+    return subprocess.Popen([BIN / program, *map(str, arguments)], env=environment, **options)
+
+
+def cli(*arguments, status=0, **options):
+    with start(*arguments, **options) as process:
+        try:
+            stdout, stderr = process.communicate(timeout=240)
+        finally:
+            process.kill()
+    assert process.returncode == status, stdout + stderr
+    return subprocess.CompletedProcess(arguments, status, stdout, stderr)
+
+
+def until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.02)
+    return result
+
+
+def descendants(process):
+    return psutil.Process(process.pid).children(recursive=True)
+
+
+def alive(processes):
+    living = []
+    for process in processes:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            living += [process] if process.is_running() and process.status() != psutil.STATUS_ZOMBIE else []
+    return living
+
+
+@contextlib.contextmanager
+def background(*arguments, **options):
+    """A process of ours that is ended, with its children, when the block ends."""
+    process = start(*arguments, **{"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL} | options)
+    try:
+        yield process
+    finally:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            for member in [psutil.Process(process.pid), *descendants(process)] if process.poll() is None else ():
+                with contextlib.suppress(psutil.NoSuchProcess):
+                    member.kill()
+        process.communicate()
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+@contextlib.contextmanager
+def prefect_server(home):
+    """Starts a server, and points this process and its children at it. `await_prefect` waits for it."""
+    port = free_port()
+    os.environ.update(QUIET, PREFECT_HOME=str(home), PREFECT_API_URL=f"http://127.0.0.1:{port}/api")
+    with background("server", "start", "--host", "127.0.0.1", "--port", port, program="prefect"):
+        yield
+
+
+def await_prefect():
+    def answers():
+        with contextlib.suppress(httpx.TransportError):
+            return httpx.get(os.environ["PREFECT_API_URL"] + "/health").is_success
+
+    until(answers)
+
+
+def prefect_api(path, **body):
+    return httpx.post(os.environ["PREFECT_API_URL"] + path, json=body, timeout=60).raise_for_status().json()
