@@ -8,6 +8,6 @@ from linklake.work.crew import Crew
 
 
 @task(task_run_name="level {depth}: extract", **RETRYING)
-def extract_links(crew: Crew, extract: Callable[[Path], Path], answers: Path, depth: int) -> Path:
+def extract_links(crew: Crew, extract: Callable[[Crew, Path], Path], answers: Path, depth: int) -> Path:
     """Parse what a batch has stored, and write its bodies, links and pages."""
-    return crew.compute(extract, answers)
+    return extract(crew, answers)

@@ -17,7 +17,7 @@ def seed(run: Run) -> int:
     if run.resumed:
         left_over = Round.left_over(run)
         for answers in left_over.new_answers(aged=True):
-            run.shift.crew.compute(run.extract, answers)
+            run.extract(run.shift.crew, answers)
         take_in(frontier, Harvest(unheard_parts(frontier), left_over.harvest.skips))
         left_over.clear()
         # Near the seeds, the earlier run may have died just as a redirect widened the scope.

@@ -14,7 +14,7 @@ from linklake.lake.layout import Lake
 from linklake.lake.lock import writing
 from linklake.settings import Settings
 from linklake.tasks.level import Stagehand
-from linklake.work.crew import LocalCrew
+from linklake.work.crew import Crew
 from linklake.work.shift import Shift
 
 
@@ -37,7 +37,7 @@ def open_shift(settings: Settings, secrets: Credentials, typed_seeds: list[str])
         sweep(lake)
         runner = stack.enter_context(ThreadPoolTaskRunner(max_workers=2 * settings.processes + 1))  # type: ignore[var-annotated]
         # The crew closes first, which frees the runner's threads.
-        crew = stack.enter_context(closing(LocalCrew(settings.processes, secrets)))
+        crew = stack.enter_context(closing(Crew(settings.processes, secrets)))
         shift = Shift(lake, settings, crew, typed_seeds)
         yield shift, Stagehand(runner)
         shift.hosts.close()

@@ -5,7 +5,7 @@ import tempfile
 import pytest
 
 from support.lakes import Crawled
-from support.processes import await_prefect, prefect_server
+from support.processes import QUIET, await_prefect, prefect_server
 from support.web import Web
 
 services = contextlib.ExitStack()
@@ -17,7 +17,9 @@ def pytest_configure(config):
         for name in [name for name in os.environ if name.startswith(("PREFECT_", "LINKLAKE_", "PYTHONDONTWRITE"))]:
             del os.environ[name]
         home = services.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
-        services.enter_context(prefect_server(home))
+        os.environ.update(QUIET, PREFECT_HOME=home)
+        # Recording task runs would cost more than the crawls. flows/test_prefect.py has a server that does.
+        os.environ["PREFECT_API_URL"] = services.enter_context(prefect_server("--no-services"))
 
 
 def pytest_unconfigure():
@@ -26,7 +28,7 @@ def pytest_unconfigure():
 
 @pytest.fixture(scope="session")
 def prefect():
-    await_prefect()
+    await_prefect(os.environ["PREFECT_API_URL"])
 
 
 @pytest.fixture

@@ -5,13 +5,20 @@ import shutil
 import pytest
 import yaml
 
-import linklake
 from support.lakes import Crawled
-from support.processes import ROOT, background, cli, prefect_api, until
+from support.processes import ROOT, await_prefect, background, cli, prefect_api, prefect_server, until
+
+
+@pytest.fixture(scope="module", autouse=True)
+def full_server(prefect):
+    with prefect_server() as url, pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PREFECT_API_URL", url)
+        await_prefect(url)
+        yield
 
 
 def flow_run_into(lake):
-    runs = prefect_api("/flow_runs/filter", sort="START_TIME_DESC")
+    runs = prefect_api("/flow_runs/filter", sort="START_TIME_DESC", flow_runs={"start_time": {"is_null_": False}})
     return next(run for run in runs if run["parameters"].get("settings", {}).get("lake") == str(lake.path))
 
 
@@ -20,7 +27,7 @@ def belonging_to(run, kind):
 
 
 def test_a_run_shows_one_stage_a_level_with_progress_and_a_summary(web, lake):
-    lake.crawl(web.site().tree(5))
+    cli("crawl", web.site().tree(5).url, "--delay", 0, "--lake", lake.path)
     run = flow_run_into(lake)
     assert run["state_type"] == "COMPLETED"
     stages = {f"level {depth}{step}" for depth in range(3) for step in ("", ": fetch", ": extract", ": dedupe")}
@@ -31,8 +38,7 @@ def test_a_run_shows_one_stage_a_level_with_progress_and_a_summary(web, lake):
 
 
 def test_a_run_that_fetches_nothing_fails_and_says_why(web, lake):
-    with pytest.raises(linklake.CrawlError):
-        lake.crawl(web.site())
+    assert "status 404" in cli("crawl", web.site().url, "--lake", lake.path, status=1).stderr
     run = flow_run_into(lake)
     assert run["state_type"] == "FAILED"
     assert "status 404" in run["state"]["message"]

@@ -72,18 +72,17 @@ def free_port():
 
 
 @contextlib.contextmanager
-def prefect_server(home):
-    """Starts a server, and points this process and its children at it. `await_prefect` waits for it."""
+def prefect_server(*flags):
+    """Yields the API's address at once. `await_prefect` waits until it answers."""
     port = free_port()
-    os.environ.update(QUIET, PREFECT_HOME=str(home), PREFECT_API_URL=f"http://127.0.0.1:{port}/api")
-    with background("server", "start", "--host", "127.0.0.1", "--port", port, program="prefect"):
-        yield
+    with background("server", "start", "--host", "127.0.0.1", "--port", port, *flags, program="prefect"):
+        yield f"http://127.0.0.1:{port}/api"
 
 
-def await_prefect():
+def await_prefect(url):
     def answers():
         with contextlib.suppress(httpx.TransportError):
-            return httpx.get(os.environ["PREFECT_API_URL"] + "/health").is_success
+            return httpx.get(f"{url}/health").is_success
 
     until(answers)
 

@@ -9,7 +9,11 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+import duckdb
+
 from linklake.cli.output import printable, say
+from linklake.errors import CrawlError
+from linklake.work.pool import WorkerDied
 from linklake.work.progress import Progress, log
 
 PIPE_INTERVAL = 10.0
@@ -81,6 +85,8 @@ def attended() -> Iterator[None]:
     log.propagate = False
     try:
         yield
+    except (OSError, WorkerDied, duckdb.IOException, duckdb.TransactionException, duckdb.FatalException) as error:
+        raise CrawlError(f"{error}. Nothing is lost: mend that, and run the same command to go on.") from error
     finally:
         if interrupted.is_set():
             leave()

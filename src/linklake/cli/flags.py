@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from linklake.errors import UsageError
+from linklake.frontier.lists import read_text
 from linklake.settings import Settings, flag
 
 HEADER_HELP = "'Name: value' to send to the seeds' own hosts; never stored. Or lines of $LINKLAKE_HEADERS."
@@ -50,12 +51,8 @@ def chosen_settings(arguments: argparse.Namespace) -> dict[str, Any]:
 
 
 def read_config(path: Path) -> dict[str, Any]:
-    from w3lib.encoding import html_to_unicode
-
     try:
-        values = tomllib.loads(html_to_unicode(None, path.expanduser().read_bytes())[1])
-    except OSError as error:
-        raise UsageError(f"Cannot read --config {path}: {error.strerror}. Check the path.") from None
+        values = tomllib.loads("\n".join(read_text(path).replace("\xa0", " ").splitlines()))
     except tomllib.TOMLDecodeError as error:
         raise UsageError(f'{path} is not valid TOML: {error}. Write lines such as max_time = "10m".') from None
     return {name.replace("-", "_"): value for name, value in values.items()}

@@ -27,6 +27,7 @@ class Parser(argparse.ArgumentParser):
 
 def main() -> NoReturn:
     gc.set_threshold(100_000)  # at the usual 700, collecting is a quarter of the time that importing Prefect takes
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         status = run(sys.argv[1:])
         sys.stdout.flush()

@@ -4,7 +4,7 @@ from linklake.analysis.connection import open_catalog
 from linklake.analysis.fate import explain
 from linklake.cli.output import say
 from linklake.errors import UsageError
-from linklake.frontier.seeds import as_url
+from linklake.frontier.lists import as_url
 from linklake.lake.layout import Lake
 
 EXAMPLE = "linklake why https://example.com/staff/"

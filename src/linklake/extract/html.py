@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 from w3lib.encoding import html_to_unicode
 
 from linklake.extract.directives import directives
@@ -27,12 +27,17 @@ def is_html(media_type: str, body: bytes) -> bool:
     return media_type in HTML_TYPES or (media_type in UNKNOWN_TYPES and HTML_START.match(body) is not None)
 
 
+def decode(url: str, headers: Mapping[str, str], body: bytes) -> tuple[str, str]:
+    """The encoding and the text. w3lib 2.6 panics at a body that breaks off right after `<meta`."""
+    return html_to_unicode(headers.get("content-type"), body + b" " * (body[-5:].lower() == b"<meta"), url=url)
+
+
 def read_html(
     url: str, headers: Mapping[str, str], body: bytes, settings: Settings, rendered: str | None = None
 ) -> Document:
-    encoding, html = html_to_unicode(headers.get("content-type"), body, url=url)
+    encoding, html = decode(url, headers, body)
     html, error = within_limits(html if rendered is None else rendered)
-    tree = LexborHTMLParser(html)
+    tree = LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)  # events make a long <select> quadratic
     drop_unseen(tree)
     metas, agent = _metas(tree), product_token(settings.user_agent)
     robots = directives([headers.get("x-robots-tag", ""), *metas.get("robots", ()), *metas.get(agent, ())], agent)

@@ -4,7 +4,7 @@ import re
 
 MAX_SEGMENTS = 40
 MAX_PARAMETERS = 100
-# A block of segments three times in a row. Numbers aside: /2020/01/01/01 and /0/0/0.png are real.
+# A block of segments three times in a row. Numbers and letters need five: /2020/01/01/01 and /a/a/a/ are real.
 REPEATS = re.compile(r"((?:/[^/]*){1,10}?)\1\1(?=/|$)")
 REPEATED_PARAMETERS = re.compile(r"((?:&[^&]+){1,5}?)\1\1(?=&|$)")
 NESTED_ESCAPES = re.compile(r"%(?:25){4}|(?:amp(?:;|%3B)){3}", re.I)
@@ -17,7 +17,7 @@ def trap_in(target: str) -> str | None:
         return f"the path has more than {MAX_SEGMENTS} segments"
     if segments >= 3 and len(set(path.split("/"))) < segments:
         for repeat in REPEATS.finditer(path):
-            if len(repeat[1]) > 2 and not repeat[1].replace("/", "").isdigit():
+            if repeat[1] * 5 in path or (len(repeat[1]) > 2 and not repeat[1].replace("/", "").isdigit()):
                 return f"the path repeats {repeat[1]}"
     if query.count("&") >= MAX_PARAMETERS:
         return f"the query has more than {MAX_PARAMETERS} parameters"

@@ -61,7 +61,7 @@ def parse(body: bytes, url: str, agent: str) -> Robots:
     current: dict[str, Robots] = {}
     sitemaps: list[str | None] = []
     naming = False
-    for number, raw in enumerate(body.removeprefix(b"\xef\xbb\xbf").splitlines(), 1):
+    for number, raw in enumerate(body.lstrip(b"\xef\xbb\xbf").splitlines(), 1):
         line = raw.partition(b"#")[0].decode("latin-1")
         if not (match := LINE.match(line)):
             continue

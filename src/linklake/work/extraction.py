@@ -1,6 +1,7 @@
 """Turns a file of answers into live parts of bodies, links and pages."""
 
 import hashlib
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,17 +16,31 @@ from linklake.settings import Settings
 from linklake.web.domains import split_host
 from linklake.web.http import Reply
 from linklake.web.urls import normalize
+from linklake.work.crew import Crew
+from linklake.work.fuse import Fuse, Unreadable, compute_fused
 from linklake.work.link_rows import LinkRows
 
+SOUP_COST = 10  # how much slower BeautifulSoup is
 
-def extract(answers: Path, lake: Lake, crawl_id: int, settings: Settings) -> Path:
+
+def extract(crew: Crew, answers: Path, lake: Lake, crawl_id: int, settings: Settings) -> Path:
     """Returns the part of `pages`. It is written last, and the other two count once it exists."""
+    return compute_fused(crew, partial(_extract, answers, lake, crawl_id, settings), answers.with_suffix(".at"))
+
+
+def _extract(answers: Path, lake: Lake, crawl_id: int, settings: Settings, fuse: Fuse) -> Path:
     paths = {table: lake.live_part(table, crawl_id, part_name(answers)) for table in ("bodies", "links", "pages")}
     if not paths["pages"].exists():
         pages, bodies, links = [], {}, LinkRows(crawl_id)
         for fields, reply in read_answers(answers):
             ticket = Ticket(*fields)
-            document = read_document(ticket, reply, settings)
+            weight = len(reply.rendered or reply.body or b"") * (SOUP_COST if settings.select else 1)
+            try:
+                document = fuse.parse(weight, partial(read_document, ticket, reply, settings))
+            except Unreadable as problem:
+                document = Document(
+                    "html" if is_html(reply.media_type, reply.body or b"") else None, error=str(problem)
+                )
             pages.append(row := page_row(ticket, reply, document) | {"crawl_id": crawl_id})
             if key := row["content_hash"]:
                 bodies[key] = {"content_hash": key, "body": reply.body, "text": document.text}

@@ -15,12 +15,21 @@ from typing import IO, Any, TypeVar, cast
 from linklake.errors import CrawlError
 
 T = TypeVar("T")
-# One thread for numerical libraries, and few malloc arenas for a fetcher's many threads.
-ENVIRONMENT = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MALLOC_ARENA_MAX": "2"}
+# Few malloc arenas for a fetcher's many threads, and an allocator for Arrow that gives memory back.
+ENVIRONMENT = {"MALLOC_ARENA_MAX": "2", "ARROW_DEFAULT_MEMORY_POOL": "system"}
 
 
 class PoolClosed(CrawlError):
     """The run is ending, so there is no point in trying again."""
+
+
+class WorkerDied(CrawlError):
+    def __init__(self, status: int) -> None:
+        super().__init__(status)
+        self.status = status
+
+    def __str__(self) -> str:
+        return f"A worker process died with status {self.status}."
 
 
 def start_child(module: str, *arguments: str, **options: Any) -> "subprocess.Popen[bytes]":
@@ -74,4 +83,4 @@ class Pool:
         except (EOFError, BrokenPipeError, pickle.UnpicklingError):
             worker.kill()
             status = worker.wait()
-        raise PoolClosed("The run was stopped.") if self.closed else CrawlError(f"A worker died ({status}).")
+        raise PoolClosed("The run was stopped.") if self.closed else WorkerDied(status)

@@ -1,0 +1,72 @@
+"""The last limit on a page that makes a parser hang, crash or eat memory: it costs a worker, and nothing else.
+
+A parser in C cannot be interrupted, so the worker lets the kernel end it. Before each page it notes which
+one it is at, and the job is run again without that page.
+"""
+
+import os
+import resource
+import signal
+from collections.abc import Callable, Collection
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
+
+from linklake.work.crew import Crew
+from linklake.work.pool import WorkerDied
+
+T = TypeVar("T")
+SECONDS, SECONDS_PER_MB = 3, 2  # of processor time; real pages need a tenth of that
+MEMORY = 1_500_000_000
+BLOWN = (signal.SIGPROF, signal.SIGSEGV, signal.SIGBUS, signal.SIGABRT, signal.SIGILL)
+
+
+class Unreadable(Exception):
+    """The message is the page's error."""
+
+
+class Fuse:
+    """For use in a worker process only."""
+
+    def __init__(self, note: Path, blown: Collection[int]) -> None:
+        self.blown, self.count = blown, 0
+        self.note = os.open(note, os.O_WRONLY | os.O_CREAT)
+
+    def parse(self, size: int, parser: Callable[[], T]) -> T:
+        """`size` is in bytes, and multiplied for a parser that is slower than the usual one."""
+        self.count += 1
+        seconds = SECONDS + SECONDS_PER_MB * size / 1e6
+        if self.count in self.blown:
+            raise Unreadable(f"too complex: not parsed within the limit of {seconds:.0f} s")
+        os.pwrite(self.note, b"%12d" % self.count, 0)
+        limits = resource.getrlimit(resource.RLIMIT_DATA)
+        if limits[0] == resource.RLIM_INFINITY:
+            resource.setrlimit(resource.RLIMIT_DATA, (MEMORY + 20 * size, limits[1]))
+        signal.setitimer(signal.ITIMER_PROF, seconds)
+        try:
+            return parser()
+        except BaseException as error:  # a panic in a Rust library is no Exception
+            raise Unreadable(f"too complex: the parser gave up, or passed the memory limit ({error!r:.100})") from error
+        finally:
+            signal.setitimer(signal.ITIMER_PROF, 0)
+            resource.setrlimit(resource.RLIMIT_DATA, limits)
+
+
+def compute_fused(crew: Crew, job: Callable[[Fuse], T], note: Path) -> T:
+    blown: set[int] = set()
+    while True:
+        try:
+            return crew.compute(partial(_with_fuse, job, note, blown))
+        except WorkerDied as death:
+            if -death.status not in BLOWN or (page := int(note.read_bytes() or 0)) in blown:
+                raise
+            blown.add(page)
+
+
+def _with_fuse(job: Callable[[Fuse], T], note: Path, blown: set[int]) -> T:
+    fuse = Fuse(note, blown)
+    try:
+        return job(fuse)
+    finally:
+        os.close(fuse.note)
+        note.unlink(missing_ok=True)
