@@ -1,0 +1,73 @@
+"""A crawl that goes on with ten million URLs pending: the share of its time that the frontier takes."""
+
+import json
+import sys
+import time
+from collections import Counter
+
+import duckdb
+
+HOSTS, EACH, SECONDS = 200, 50_000, 180
+
+
+def measure(folder):
+    from stopwatch import crawl, timed
+    from synthetic import Host, serving
+
+    with serving([Host(20 * EACH, 10)] * HOSTS) as (seeds, _):
+        _, lake = crawl(folder, seeds, "--max-time", 0, "--delay", 0)
+        queue_millions(lake.path, seeds)
+        cost = timed(sys.executable, __file__, lake.path, *seeds)
+    spent = json.loads(cost.output.splitlines()[-1])
+    pages, opening = spent.pop("pages"), spent.pop("opening")
+    shares = ", ".join(f"{name} {seconds:.1f} s" for name, seconds in spent.items())
+    yield f"{pages:,} pages in {cost.seconds:.0f} s and {cost.megabytes:.0f} MB; building the frontier took {opening:.0f} s"
+    yield f"  {shares}: {sum(spent.values()) / (cost.seconds - opening):.1%} of the rest"
+
+
+def queue_millions(lake, seeds):
+    """Add parts to the frontier's log, as if the seeds had linked to all these pages."""
+    parts = sorted((lake / "live/urls").iterdir())
+    for revision, first in enumerate(range(11, EACH + 11, 5_000), len(parts)):
+        duckdb.execute(f"""
+            copy (
+                select seed.* replace (
+                    seed.url || n as url, 1 as depth, seed.url as parent_url, 'a' as via, 'pending' as state,
+                    (seed.turn << 24) + n as turn, {revision} as revision
+                )
+                from '{parts[0]}' as seed, range({first}, {first + 5_000}) as numbers(n)
+            ) to '{parts[0].with_name(f"000001_{revision:08}.parquet")}'
+        """)
+
+
+def crawl_with_clocks(lake, *seeds):
+    import linklake
+    from linklake.frontier import planning
+    from linklake.tasks import dedupe, level
+    from linklake.work import run
+
+    spent = Counter()
+
+    def clock(owner, name, account):
+        function = getattr(owner, name)
+
+        def clocked(*arguments, **options):
+            started = time.monotonic()
+            try:
+                return function(*arguments, **options)
+            finally:
+                spent[account] += time.monotonic() - started
+
+        setattr(owner, name, clocked)
+
+    clock(run, "Frontier", "opening")
+    clock(planning, "next_level", "planning")
+    clock(level, "plan_round", "planning")
+    clock(dedupe, "take_in", "deduping")
+    clock(run.Run, "recount", "deduping")
+    summary = linklake.crawl(seeds, lake=lake, delay=0, max_depth=None, max_time=SECONDS)
+    print(json.dumps({"pages": summary.pages, **spent}))
+
+
+if __name__ == "__main__":
+    crawl_with_clocks(*sys.argv[1:])
