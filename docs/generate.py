@@ -26,7 +26,7 @@ def settings_page() -> Iterator[str]:
     yield (
         "A setting is a flag (`--max-depth 3`), a key in a `--config` file (`max_depth = 3`), an argument of "
         "`linklake.crawl` and a field of a deployment's `settings`. A flag beats the file. Patterns and `--select` "
-        "may be repeated, and a switch is turned off as in `--no-traps`. Durations are seconds, or as `10m`, `2h`, `7d`."
+        "may be repeated, and a switch is turned off as in `--no-traps`. Durations are seconds, or as `10m` or `7d`."
     )
     rows = [(f"`{flag(n)}`", default(f.default), f.description or "") for n, f in Settings.model_fields.items()]
     yield table(["Flag", "Default", "Meaning"], [*rows, ("`--header`", "none", HEADER_HELP)])

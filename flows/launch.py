@@ -23,7 +23,7 @@ INLINE_SEEDS = 100_000  # characters; Prefect takes 512 KiB of parameters
 def crawl(seeds: Seed | Iterable[Seed], **settings: Any) -> "Summary":
     """Run the crawl flow. Settings are named as in docs/settings.md, such as `max_depth=3`."""
     parsed, secrets = split_settings(Settings, settings)
-    with checked_seeds(seeds, parsed, secrets) as urls, prefect_at_hand(secrets):
+    with checked_seeds(seeds, parsed, secrets) as urls, prefect_at_hand(parsed, secrets):
         from linklake.flows.crawl import crawl as crawl_flow
 
         return crawl_flow(urls, parsed)
@@ -60,9 +60,11 @@ def checked_seeds(seeds: Seed | Iterable[Seed], settings: Settings, secrets: Cre
 
 
 @contextmanager
-def prefect_at_hand(secrets: Credentials) -> Iterator[None]:
+def prefect_at_hand(settings: Settings, secrets: Credentials) -> Iterator[None]:
     from linklake.flows.server import quiet_prefect
+    from linklake.work.crew import muster
 
+    muster(settings.processes)
     token = credentials.given.set(secrets)
     try:
         with quiet_prefect():

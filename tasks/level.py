@@ -1,5 +1,7 @@
 """One level of the crawl: fetch ─► extract ─► dedupe, each stage starting as soon as it has something to do."""
 
+import itertools
+import math
 import threading
 import time
 from contextlib import suppress
@@ -72,16 +74,20 @@ def crawl_level(run: Run, stagehand: Stagehand, depth: int) -> int:
 def _play(run: Run, stagehand: Stagehand, round_: Round, depth: int) -> None:
     crew = run.shift.crew
     fetching = [stagehand.submit(fetch_batch, crew=crew, batch=spool.folder, depth=depth) for spool in round_.spools]
-    extracting: list[PrefectFuture[Path]] = []
+    extracting: list[PrefectFuture[list[Path]]] = []
+    waiting: list[Path] = []
     dedupe_at = time.monotonic() + DEDUPE_INTERVAL
     while fetching or extracting:
         stagehand.wait()
         stagehand.collect(fetching)
-        for answers in round_.new_answers():
+        round_.harvest.parts += itertools.chain(*stagehand.collect(extracting))
+        waiting += round_.new_answers()
+        # Each task costs Prefect's server time, so a free parser takes a whole share of what waits.
+        while waiting and len(extracting) < crew.size:
+            share = [waiting.pop(0) for _ in range(math.ceil(len(waiting) / (crew.size + 1)))]
             extracting.append(
-                stagehand.submit(extract_links, crew=crew, extract=run.extract, answers=answers, depth=depth)
+                stagehand.submit(extract_links, crew=crew, extract=run.extract, answers=share, depth=depth)
             )
-        round_.harvest.parts += stagehand.collect(extracting)
         round_.keep_time()
         run.progress.report()
         stagehand.artifact.update(run.progress)

@@ -21,7 +21,7 @@ def measure(folder):
     spent = json.loads(cost.output.splitlines()[-1])
     pages, opening = spent.pop("pages"), spent.pop("opening")
     shares = ", ".join(f"{name} {seconds:.1f} s" for name, seconds in spent.items())
-    yield f"{pages:,} pages in {cost.seconds:.0f} s and {cost.megabytes:.0f} MB; building the frontier took {opening:.0f} s"
+    yield f"{pages:,} pages in {cost.seconds:.0f} s, {cost.megabytes:.0f} MB; {opening:.0f} s to build the frontier"
     yield f"  {shares}: {sum(spent.values()) / (cost.seconds - opening):.1%} of the rest"
 
 

@@ -10,6 +10,7 @@ from typing import NoReturn
 from linklake import __version__
 from linklake.cli.output import say
 from linklake.errors import CrawlError, UsageError
+from linklake.lean import go_without
 
 COMMANDS = {
     "crawl": "Crawl outward from seeds into a lake, or go on with an unfinished crawl.",
@@ -26,7 +27,7 @@ class Parser(argparse.ArgumentParser):
 
 
 def main() -> NoReturn:
-    gc.set_threshold(100_000)  # at the usual 700, collecting is a quarter of the time that importing Prefect takes
+    go_without("pandas")
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         status = run(sys.argv[1:])
@@ -40,6 +41,7 @@ def main() -> NoReturn:
         status = _complain(error, 1)
     except KeyboardInterrupt:
         status = 130
+    gc.freeze()  # or Python spends half a second on a last collection
     sys.exit(status)
 
 

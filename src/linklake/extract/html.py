@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 
-from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborNode
 from w3lib.encoding import html_to_unicode
 
 from linklake.extract.directives import directives
@@ -11,6 +11,7 @@ from linklake.extract.document import MAX_LINKS, TOO_MANY_LINKS, Document, tidy
 from linklake.extract.links import LinkReader, find_regions
 from linklake.extract.nesting import within_limits
 from linklake.extract.text import BREAK, blocks_of, drop_unseen, language, mark_blocks, text_hash
+from linklake.extract.tree import Tree
 from linklake.settings import Settings
 from linklake.web.robots import product_token
 
@@ -37,7 +38,7 @@ def read_html(
 ) -> Document:
     encoding, html = decode(url, headers, body)
     html, error = within_limits(html if rendered is None else rendered)
-    tree = LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)  # events make a long <select> quadratic
+    tree = Tree(html)
     drop_unseen(tree)
     metas, agent = _metas(tree), product_token(settings.user_agent)
     robots = directives([headers.get("x-robots-tag", ""), *metas.get("robots", ()), *metas.get(agent, ())], agent)
@@ -59,7 +60,7 @@ def read_html(
         "h1": _first_text(tree.tags("h1")),
         "canonical_url": next((link.target_url for link in links if link.kind == "canonical"), None),
         "noindex": "noindex" in robots,
-        "declared_lang": tidy(tree.root.attrs.get("lang")) if tree.root else None,
+        "declared_lang": tidy(next(tree.tags("html")).attrs.get("lang")),
         "lang": language(text),
         "word_count": text.count(" ") + len(blocks),
         "text_hash": (whole := text_hash(text)),
@@ -73,7 +74,7 @@ def read_html(
     return Document("html", links, text, error, columns)
 
 
-def _metas(tree: LexborHTMLParser) -> dict[str, list[str]]:
+def _metas(tree: Tree) -> dict[str, list[str]]:
     metas: dict[str, list[str]] = {}
     for node in tree.tags("meta"):
         attributes = node.attributes
@@ -94,6 +95,6 @@ def _first_text(nodes: Iterable[LexborNode]) -> str | None:
     return next((tidy(node.text().replace(BREAK, " ")) for node in nodes), None)
 
 
-def _anchor_ids(tree: LexborHTMLParser) -> list[str]:
+def _anchor_ids(tree: Tree) -> list[str]:
     ids = [node.id for node in tree.css("[id]")] + [node.attrs["name"] for node in tree.css("a[name]")]
     return list(dict.fromkeys(filter(None, ids)))

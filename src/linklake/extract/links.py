@@ -1,11 +1,12 @@
 """The links of an HTML page, in document order."""
 
 import re
-from functools import lru_cache
+from functools import lru_cache, partial
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborNode
 
 from linklake.extract.document import MAX_LINKS, Link, tidy
+from linklake.extract.tree import Tree
 from linklake.web.urls import normalize
 
 LINKING = ":is([href], [src])"
@@ -27,16 +28,18 @@ BLANKS = "".join(map(chr, range(33)))
 
 # Pages in one folder share most of their links.
 _resolve = lru_cache(maxsize=20_000)(normalize)
+_new_link = partial(tuple.__new__, Link)  # a third of the cost of Link(...)
 
 
-def find_regions(tree: LexborHTMLParser) -> list[tuple[LexborNode, str]]:
+def find_regions(tree: Tree) -> list[tuple[LexborNode, str]]:
     """The page's landmarks, outer before inner."""
-    named = ((node, ROLES.get(node.attrs.get("role") or "", node.tag)) for node in tree.css(LANDMARKS))
+    found = tree.css(LANDMARKS if any(tree.tags(*ROLES.values())) else "[role]")
+    named = ((node, ROLES.get(node.attrs.get("role") or "", node.tag)) for node in found)
     return [(node, name) for node, name in named if name is not None and name in ROLES.values()]
 
 
 class LinkReader:
-    def __init__(self, tree: LexborHTMLParser, url: str, encoding: str, sessions: bool, nofollow: bool) -> None:
+    def __init__(self, tree: Tree, url: str, encoding: str, sessions: bool, nofollow: bool) -> None:
         self.tree, self.encoding, self.sessions, self.nofollow = tree, encoding, sessions, nofollow
         declared = next((node.attrs["href"] for node in tree.tags("base") if "href" in node.attrs), None)
         self.base = (declared and normalize(declared, url, encoding, sessions=True)) or url
@@ -55,28 +58,35 @@ class LinkReader:
         region_of = {node.mem_id: name for landmark, name in regions for node in landmark.css(LINKING)}
         links: list[Link] = []
         for node in self.tree.css(LINKING):
-            tag, attributes = node.tag, node.attributes
-            rel = tidy(attributes["rel"].lower()) if attributes.get("rel") else None  # type: ignore[union-attr]
-            if tag == "a" or tag == "area":
-                kind, name = "a", "href"
-            elif tag == "link":
-                kind, name = _link_kind(rel, attributes.get("type")), "href"
+            attributes = node.attributes
+            if (tag := node.tag) == "a" and "rel" not in attributes:  # nine links in ten
+                kind, name, rel, nofollow = "a", "href", None, self.nofollow
             else:
-                kind, name = SOURCES.get(tag or "", ""), "src"
-            if not kind or name not in attributes or not (attributes[name] or kind == "a"):
+                kind, name, rel = _classify(tag, attributes)
+                nofollow = self.nofollow or (rel is not None and "nofollow" in rel.replace(",", " ").split())
+            if name not in attributes or not (attributes[name] or kind == "a"):
                 continue
             href, mark, fragment = (attributes[name] or "").strip(BLANKS).partition("#")
             # Only these depend on more than the folder. "http:" and "http:?a" count as relative too.
             base = self.base if not href or href[0] == "?" or href[-1] == ":" or ":?" in href else self.folder
             if not (target := _resolve(href + mark, base, self.encoding, self.sessions)):
                 continue
-            text = (tidy(node.text()) or _alt(node)) if kind == "a" else tidy(attributes.get("alt"))
-            nofollow = self.nofollow or (rel is not None and "nofollow" in rel.replace(",", " ").split())
+            text = (tidy(node.text_lexbor()) or _alt(node)) if kind == "a" else tidy(attributes.get("alt"))
             region = region_of.get(node.mem_id, "main") if region_of else "main"
-            links.append(Link(target, kind, fragment or None, text, rel, nofollow, region))
+            links.append(_new_link((target, kind, fragment or None, text, rel, nofollow, region, None)))
             if len(links) > MAX_LINKS:
                 break
         return links
+
+
+def _classify(tag: str | None, attributes: dict[str, str | None]) -> tuple[str, str, str | None]:
+    """An element's kind of link, the attribute that holds the URL (empty if it is no link), and its rel."""
+    rel = tidy((attributes.get("rel") or "").lower())
+    if tag in ("a", "area"):
+        return "a", "href", rel
+    if tag == "link":
+        return (kind := _link_kind(rel, attributes.get("type"))), kind and "href", rel
+    return (kind := SOURCES.get(tag or "", "")), kind and "src", rel
 
 
 def _link_kind(rel: str | None, media_type: str | None) -> str:

@@ -5,6 +5,7 @@ import re
 
 MAX_DEPTH = 2_000
 MAX_ATTRIBUTES = 1_000
+STRIDE = 2_000  # characters
 HARMLESS_SIZE = 60_000  # characters; the worst page of this size parses in a fraction of a second
 
 # A tag's name, with the slash of an end tag. Comments and scripts give an empty one.
@@ -34,16 +35,26 @@ def within_limits(html: str) -> tuple[str, str | None]:
     """The HTML up to the first limit that it passes, and the error that names that limit."""
     if len(html) <= HARMLESS_SIZE:
         return html, None
-    error = None
-    if crowded := CROWDED_TAG.search(html):
-        html, error = (
-            html[: crowded.start()],
-            f"too many attributes: cut at the limit of {MAX_ATTRIBUTES} on a tag",
-        )
-    if (number := _first_too_deep(TAG.findall(html))) is not None:
+    # The exact checks cost more than parsing, so two counts decide whether to make them. A page that fools the
+    # counts meets the limit on time instead.
+    error, pieces = None, [html[start : start + STRIDE] for start in range(0, len(html), STRIDE)]
+    if not all("<" in piece for piece in pieces) and (crowded := CROWDED_TAG.search(html)):
+        html = html[: crowded.start()]
+        error = f"too many attributes: cut at the limit of {MAX_ATTRIBUTES} on a tag"
+    if _may_be_deep(pieces) and (number := _first_too_deep(TAG.findall(html))) is not None:
         tag = next(itertools.islice(TAG.finditer(html), number, None))
         html, error = html[: tag.start()], f"too deep: cut at the nesting limit of {MAX_DEPTH} tags"
     return html, error
+
+
+def _may_be_deep(pieces: list[str]) -> bool:
+    """Whether start tags ever get far ahead of end tags."""
+    ahead = 0
+    for piece in pieces:
+        ahead = max(0, ahead + piece.count("<") - 2 * piece.count("</"))
+        if ahead > MAX_DEPTH - STRIDE // 4:
+            return True
+    return False
 
 
 def _first_too_deep(tags: list[str]) -> int | None:

@@ -1,39 +1,48 @@
 """A page's text as a reader sees it, and its language."""
 
 import hashlib
+import re
 
 import pycld2
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborNode
+
+from linklake.extract.tree import Tree
 
 BREAK = "\x01"
 BLOCKS = (
-    ":is(p, div, li, td, dt, dd, br, th, pre, h1, h2, h3, h4, h5, h6, hr, ul, ol, dl, table, caption, section, "
-    "article, nav, header, footer, aside, main, blockquote, figcaption, address, summary, option, button, form)"
-)
+    "p", "div", "pre", "h1", "h2", "h3", "h4", "h5", "h6", "section", "article", "nav", "header", "footer", "aside",
+    "main", "blockquote", "figcaption", "address", "summary", "button", "form",
+)  # fmt: skip
+# An item ends where the next begins or its list ends, which saves a mark.
+ITEMS = ("li", "td", "th", "dt", "dd", "option", "caption", "br", "hr")
+LISTS = ("ul", "ol", "dl", "table", "select")
+SPACES = re.compile("  +")
 UNSEEN = ("script", "style", "iframe", "noframes", "noembed")
-SAMPLE = 2_000
+SAMPLE = 1_000
 # CLD2 still uses some withdrawn codes.
 CODES = {"iw": "he", "jw": "jv", "zh-Hant": "zh", "un": None}
 
 
-def drop_unseen(tree: LexborHTMLParser) -> None:
+def drop_unseen(tree: Tree) -> None:
     """Empty the elements whose content is code. The elements stay, since they may link to something."""
-    for name in UNSEEN:
-        for node in tree.tags(name):
-            if (content := node.first_child) and content.is_text_node:
-                content.decompose()
+    for node in tree.tags(*UNSEEN):
+        if (content := node.first_child) and content.is_text_node:
+            content.decompose()
 
 
-def mark_blocks(tree: LexborHTMLParser) -> None:
-    for node in tree.css(BLOCKS):
+def mark_blocks(tree: Tree) -> None:
+    for node in tree.tags(*BLOCKS, *ITEMS):
         node.insert_before(BREAK)
+    for node in tree.tags(*BLOCKS, *LISTS):
         node.insert_after(BREAK)
 
 
 def blocks_of(node: LexborNode | None) -> list[str]:
     """The paragraphs, headings and cells under a node of a marked tree."""
-    flat = " ".join(node.text().split()) if node else ""
-    return list(filter(None, map(str.strip, flat.split(BREAK))))
+    flat = node.text() if node else ""
+    for blank in "\n\t\r\f\xa0":
+        flat = flat.replace(blank, " ")
+    return list(filter(None, map(str.strip, SPACES.sub(" ", flat).split(BREAK))))
 
 
 def text_hash(text: str) -> str | None:

@@ -4,9 +4,16 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from linklake.credentials import Credentials
-from linklake.work.pool import Pool
+from linklake.work.pool import Pool, start_ahead
 
 T = TypeVar("T")
+FETCHER, PARSER = "linklake.work.fetching", "linklake.work.extraction"
+
+
+def muster(size: int) -> None:
+    """Start a crew's first workers now, so that they get ready while Prefect is imported."""
+    for module in (FETCHER, PARSER):
+        start_ahead(min(size, 2), module)
 
 
 class Crew:
@@ -14,8 +21,7 @@ class Crew:
 
     def __init__(self, size: int, credentials: Credentials) -> None:
         self.size, self.credentials = size, credentials
-        self.fetchers = Pool(size, "linklake.work.fetching")
-        self.parsers = Pool(size, "linklake.work.extraction")
+        self.fetchers, self.parsers = Pool(size, FETCHER), Pool(size, PARSER)
 
     def fetch(self, function: Callable[..., T], *arguments: object) -> T:
         return self.fetchers.run(function, *arguments, self.credentials)

@@ -9,14 +9,21 @@ import pickle
 import queue
 import subprocess
 import sys
+from collections import defaultdict
 from collections.abc import Callable
 from typing import IO, Any, TypeVar, cast
 
 from linklake.errors import CrawlError
 
 T = TypeVar("T")
-# Few malloc arenas for a fetcher's many threads, and an allocator for Arrow that gives memory back.
-ENVIRONMENT = {"MALLOC_ARENA_MAX": "2", "ARROW_DEFAULT_MEMORY_POOL": "system"}
+# Few malloc arenas for a fetcher's many threads, and an allocator for Arrow that gives memory back. But not so
+# eagerly that each page's tree needs fresh memory from the kernel, which costs a tenth of the parsing.
+ENVIRONMENT = {
+    "MALLOC_ARENA_MAX": "2",
+    "MALLOC_MMAP_THRESHOLD_": "4000000",
+    "MALLOC_TRIM_THRESHOLD_": "24000000",
+    "ARROW_DEFAULT_MEMORY_POOL": "system",
+}
 
 
 class PoolClosed(CrawlError):
@@ -40,14 +47,22 @@ def start_child(module: str, *arguments: str, **options: Any) -> "subprocess.Pop
     return subprocess.Popen(command, stdin=pipe, stdout=pipe, env=environment, process_group=0, **options)
 
 
+_started_ahead: "dict[str, list[subprocess.Popen[bytes]]]" = defaultdict(list)
+
+
+def start_ahead(count: int, preload: str) -> None:
+    """Start workers for a pool that is yet to be made."""
+    waiting = _started_ahead[preload]
+    waiting += [start_child("linklake.work.worker", preload) for _ in range(count - len(waiting))]
+
+
 class Pool:
     def __init__(self, size: int, preload: str) -> None:
-        self.preload, self.closed = preload, False
-        self.workers: list[subprocess.Popen[bytes]] = []
+        start_ahead(1, preload)
+        self.preload, self.closed, self.workers = preload, False, _started_ahead.pop(preload)
         self.idle: queue.LifoQueue[subprocess.Popen[bytes] | None] = queue.LifoQueue()
-        for _ in range(size - 1):
-            self.idle.put(None)  # started when it is needed
-        self.idle.put(self._start())
+        for worker in [None] * (size - len(self.workers)) + self.workers:  # None: started when it is needed
+            self.idle.put(worker)
 
     def run(self, function: Callable[..., T], *arguments: object) -> T:
         worker = self.idle.get()

@@ -1,6 +1,5 @@
 """The program that a pool's process runs: read a job, do it, write the result."""
 
-import gc
 import importlib
 import os
 import pickle
@@ -8,16 +7,9 @@ import queue
 import sys
 import threading
 import traceback
-from importlib.abc import MetaPathFinder
 from typing import Any
 
-
-class Lean(MetaPathFinder):
-    """Hides two optional libraries that pyarrow would load, at half a second and 60 MB a worker."""
-
-    def find_spec(self, name: str, path: object, target: object = None) -> None:
-        if name in ("numpy", "pandas"):
-            raise ModuleNotFoundError(f"No module named {name!r}", name=name)
+from linklake.lean import go_without
 
 
 def listen(jobs: "queue.SimpleQueue[Any]") -> None:
@@ -34,8 +26,7 @@ def listen(jobs: "queue.SimpleQueue[Any]") -> None:
 def main(preload: str) -> None:
     results = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # a library's print must not reach the results
-    sys.meta_path.insert(0, Lean())
-    gc.set_threshold(100_000)  # links are many small tuples, and no cycles
+    go_without("numpy", "pandas")
     importlib.import_module(preload)
     jobs: queue.SimpleQueue[Any] = queue.SimpleQueue()
     threading.Thread(target=listen, args=[jobs], daemon=True).start()
