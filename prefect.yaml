@@ -34,3 +34,17 @@ deployments:
         max_depth: 3
         max_pages_per_host: 5000
         max_time: 14400
+
+  - name: monitor
+    description: Keep the sites in data/sites.txt fresh. Each hour, do what is due.
+    entrypoint: linklake.flows.monitor.monitor
+    work_pool: *pool
+    concurrency_limit: *one_at_a_time
+    schedules:
+      - cron: "0 * * * *"
+        timezone: UTC
+    parameters:
+      settings:
+        lake: data/monitor
+        allow_list: data/sites.txt
+        max_time: 3000

@@ -10,8 +10,10 @@ from linklake import credentials
 from linklake.credentials import Credentials
 from linklake.errors import UsageError
 from linklake.frontier.seeds import Seed, read_seeds
+from linklake.frontier.sitelists import SiteLists
 from linklake.lake.layout import Lake
-from linklake.settings import Settings
+from linklake.lake.lock import check_writable
+from linklake.settings import MonitorSettings, Settings
 
 if TYPE_CHECKING:
     from linklake.analysis.summary import Summary
@@ -27,6 +29,17 @@ def crawl(seeds: Seed | Iterable[Seed], **settings: Any) -> "Summary":
         from linklake.flows.crawl import crawl as crawl_flow
 
         return crawl_flow(urls, parsed)
+
+
+def monitor(**settings: Any) -> "list[Summary]":
+    """Run the monitor flow once. Returns a summary of each crawl that was due."""
+    parsed, secrets = split_settings(MonitorSettings, settings)
+    SiteLists(parsed)
+    check_writable(Lake(parsed.lake))
+    with prefect_at_hand(parsed, secrets):
+        from linklake.flows.monitor import monitor as monitor_flow
+
+        return monitor_flow(parsed)
 
 
 def split_settings(model: type[S], values: Mapping[str, Any]) -> tuple[S, Credentials]:
@@ -46,11 +59,10 @@ def checked_seeds(seeds: Seed | Iterable[Seed], settings: Settings, secrets: Cre
     """The seeds as a flow's parameter, once it is clear that the lake will take them."""
     many = seeds if isinstance(seeds, Iterable) and not isinstance(seeds, str) else [seeds]
     urls = read_seeds(many, secrets.logins, sessions=not settings.traps)
-    from linklake.lake.lock import check_writable
     from linklake.work.job import Job, match_unfinished
 
     check_writable(lake := Lake(settings.lake))
-    match_unfinished(lake, Job(urls, settings))
+    match_unfinished(lake, Job(urls, settings, SiteLists(settings)))
     if sum(map(len, urls)) <= INLINE_SEEDS:
         yield urls
         return

@@ -12,7 +12,6 @@ from prefect import Task, task
 from prefect.futures import PrefectFuture
 from prefect.task_runners import TaskRunner
 
-from linklake.frontier.planning import plan_round
 from linklake.tasks.announce import ProgressArtifact, announce
 from linklake.tasks.dedupe import dedupe
 from linklake.tasks.extract import extract_links
@@ -59,7 +58,7 @@ class Stagehand:
 def crawl_level(run: Run, stagehand: Stagehand, depth: int) -> int:
     """Work until the level has no pending URL. Returns the pages fetched so far."""
     run.progress.level = depth
-    while not run.shift.time_is_up and (tickets := plan_round(run.frontier, depth)):
+    while not run.shift.time_is_up and (tickets := run.planner.plan_round(depth)):
         round_ = Round.of(run, tickets)
         try:
             _play(run, stagehand, round_, depth)

@@ -13,7 +13,7 @@ def seed(run: Run) -> int:
     frontier = run.frontier
     if not frontier.revision:
         with frontier.changing():
-            frontier.add_seeds(run.crawl.seeds)
+            frontier.add_seeds(run.crawl.seeds, listing=run.job.kind == "feed")
     if run.resumed:
         left_over = Round.left_over(run)
         for answers in left_over.new_answers(aged=True):
@@ -23,7 +23,7 @@ def seed(run: Run) -> int:
         # Near the seeds, the earlier run may have died just as a redirect widened the scope.
         near_seeds = not frontier.value("select count(*) from frontier where state = 'fetched' and depth > 0")
         if run.limits_changed or near_seeds:
-            frontier.judge_again()
+            frontier.judge_again(scope_only=not run.limits_changed)
     pending = run.recount(afresh=True)
     announce(f"{'Going on with' if run.resumed else 'Starting'} crawl {run.crawl_id} in {run.lake.path}")
     return pending

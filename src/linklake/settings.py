@@ -67,6 +67,16 @@ def _header_value(value: str) -> str:
     return value.strip()
 
 
+def _languages(value: object) -> object:
+    entries = [value] if isinstance(value, str) else value
+    if not isinstance(entries, list):
+        return value
+    codes = re.findall(r"[^\s,]+", ",".join(map(str, entries)).lower())
+    if not all(re.fullmatch("[a-z]{2}", code) for code in codes):
+        raise ValueError("use ISO 639-1 codes, such as de,fr")
+    return codes
+
+
 def _existing(path: Path) -> Path:
     if not path.expanduser().is_file():
         raise ValueError("no such file; check the path")
@@ -119,8 +129,18 @@ class Settings(BaseModel):
     )
     include: Patterns = Field(default=[], description="Follow only URLs in which one such regular expression matches.")
     exclude: Patterns = Field(default=[], description="Never follow URLs in which this regular expression matches.")
+    allow_list: File | None = Field(default=None, description="A file of sites that are in scope, subdomains too.")
+    block_list: File | None = Field(default=None, description="A file of sites that never get a request.")
     follow_nofollow: bool = Field(default=False, description="Also follow links marked nofollow.")
     traps: bool = Field(default=True, description="Drop session ids from URLs, and stop at URLs that repeat or grow.")
+    sitemaps: bool = Field(default=False, description="Read the sitemaps in robots.txt, else /sitemap.xml.")
+    feeds: bool = Field(default=False, description="Read the RSS and Atom feeds that pages name in link tags.")
+    assets: bool = Field(default=False, description="Also request the images, scripts and styles of each page.")
+    check_external: bool = Field(default=False, description="Also request each target outside the scope, once.")
+    render: bool = Field(default=False, description="Run each page in Chromium, and read what its scripts made.")
+
+    order: Literal["bfs", "dfs"] = Field(default="bfs", description="Take the oldest queued URL first, or the newest.")
+    priority: Patterns = Field(default=[], description="URLs in which this regular expression matches go first.")
 
     delay: Seconds = Field(
         default=1.0, description="Pause from a host's reply to its next request. A longer Crawl-delay wins."
@@ -172,7 +192,9 @@ class Settings(BaseModel):
         except ValidationError as error:
             first = error.errors()[0]
             problem = first["msg"].removeprefix("Value error, ")
-            if first["loc"]:
+            if first["type"] == "missing":
+                problem = f"{flag(str(first['loc'][0]))} is missing. See --help."
+            elif first["loc"]:
                 problem = f"{flag(str(first['loc'][0]))} {first['input']!r}: {problem}."
             raise UsageError(problem) from None
 
@@ -180,3 +202,30 @@ class Settings(BaseModel):
     def processes(self) -> int:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
         return self.workers or cores or 1
+
+
+def preset(name: str, default: object) -> Any:
+    """A setting as in `Settings`, with another default."""
+    return Field(default=default, description=Settings.model_fields[name].description)
+
+
+class MonitorSettings(Settings):
+    """How to keep sites fresh. The crawl settings are those of a full crawl."""
+
+    allow_list: File = Field(description="A file of the sites to keep fresh.")
+    max_depth: Depth = preset("max_depth", None)
+    max_pages_per_host: Limit = preset("max_pages_per_host", 1000)
+    sitemaps: bool = preset("sitemaps", True)
+    feeds: bool = preset("feeds", True)
+
+    full_interval: Seconds = Field(default=7 * 86400.0, description="From a site's full crawl to its next.")
+    feed_interval: Seconds = Field(default=3600.0, description="From a site's feed crawl to its next.")
+    revisit_interval: Seconds = Field(
+        default=7 * 86400.0, description="Until a visited site is visited again, and a failed one is tried again."
+    )
+    max_new_sites: int = Field(
+        default=100, ge=0, le=10**6, description="Most linked sites whose start page a run visits. 0 turns it off."
+    )
+    languages: Annotated[list[str], BeforeValidator(_languages)] = Field(
+        default=[], description="Also crawl a visited site that is in one of these languages, such as de,fr."
+    )

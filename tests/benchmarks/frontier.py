@@ -43,7 +43,7 @@ def queue_millions(lake, seeds):
 def crawl_with_clocks(lake, *seeds):
     import linklake
     from linklake.frontier import planning
-    from linklake.tasks import dedupe, level
+    from linklake.tasks import dedupe
     from linklake.work import run
 
     spent = Counter()
@@ -61,8 +61,8 @@ def crawl_with_clocks(lake, *seeds):
         setattr(owner, name, clocked)
 
     clock(run, "Frontier", "opening")
-    clock(planning, "next_level", "planning")
-    clock(level, "plan_round", "planning")
+    clock(planning.Planner, "next_level", "planning")
+    clock(planning.Planner, "plan_round", "planning")
     clock(dedupe, "take_in", "deduping")
     clock(run.Run, "recount", "deduping")
     summary = linklake.crawl(seeds, lake=lake, delay=0, max_depth=None, max_time=SECONDS)

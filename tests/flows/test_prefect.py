@@ -1,6 +1,8 @@
 """What a run looks like on a real Prefect server, and a deployment on a real worker."""
 
+import contextlib
 import shutil
+import time
 
 import pytest
 import yaml
@@ -11,8 +13,9 @@ from support.processes import ROOT, await_prefect, background, cli, prefect_api,
 
 @pytest.fixture(scope="module", autouse=True)
 def full_server(prefect):
-    with prefect_server() as url, pytest.MonkeyPatch.context() as patch:
-        patch.setenv("PREFECT_API_URL", url)
+    with pytest.MonkeyPatch.context() as patch, contextlib.ExitStack() as stack:
+        patch.setenv("PREFECT_SERVER_SERVICES_SCHEDULER_LOOP_SECONDS", "3")
+        patch.setenv("PREFECT_API_URL", url := stack.enter_context(prefect_server()))
         await_prefect(url)
         yield
 
@@ -51,13 +54,25 @@ def test_the_deployments_run_on_a_process_worker(web, tmp_path, prefect):
     for deployment in config["deployments"]:
         for schedule in deployment["schedules"]:
             schedule["active"] = False
+        if deployment["name"] == "monitor":
+            deployment["schedules"] = [{"interval": 10}]
     (tmp_path / "prefect.yaml").write_text(yaml.safe_dump(config))
-    shutil.copytree(ROOT / "data", tmp_path / "data", ignore=shutil.ignore_patterns("lake", "demo", "*.txt"))
-    (tmp_path / "data/seeds.txt").write_text(site.url)
+    shutil.copytree(
+        ROOT / "data",
+        tmp_path / "data",
+        ignore=shutil.ignore_patterns("lake", "monitor", "discover", "*.txt", "*.json"),
+    )
+    for listing in ("seeds", "sites"):
+        (tmp_path / f"data/{listing}.txt").write_text(site.url)
 
     worker = ["--no-prompt", "worker", "start", "--pool", "crawl", "--type", "process", "--install-policy", "never"]
     with background(*worker, program="prefect", env={"PREFECT_WORKER_QUERY_SECONDS": "1"}):
         until(lambda: prefect_api("/work_pools/filter"))
         cli("--no-prompt", "deploy", "--all", program="prefect", cwd=tmp_path)
         cli("deployment", "run", "crawl/crawl", "--watch", "--watch-interval", 1, program="prefect")
+        fired = {"state": {"type": {"any_": ["COMPLETED"]}}, "tags": {"all_": ["auto-scheduled"]}}
+        until(lambda: time.sleep(1) or prefect_api("/flow_runs/filter", flow_runs=fired), 200)
+    assert Crawled(tmp_path / "data/monitor").sql("select site, next_full_crawl > now() from sites") == [
+        (site.origin, True)
+    ]
     assert sorted(Crawled(tmp_path / "data/lake").column("select url from pages")) == [site.url, site / "1"]

@@ -39,7 +39,7 @@ class Crawled:
     def snapshot(self):
         """The latest crawl's tables, less what depends on the moment."""
         return [
-            self.sql("select * exclude (crawl_id, fetched_at, elapsed_ms) from pages order by url"),
+            self.sql("select * exclude (crawl_id, fetched_at, elapsed_ms, not_modified) from pages order by url"),
             self.sql("select * exclude (crawl_id) from links order by source_url, position"),
             self.sql("select * exclude (crawl_id) from urls order by url"),
             self.sql("from bodies order by content_hash"),

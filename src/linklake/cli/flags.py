@@ -26,7 +26,8 @@ def add_settings(
     for name, field in model.model_fields.items():
         if name == "lake" or name in without:
             continue
-        default, origin = defaults.get(name, field.default), typing.get_origin(field.annotation)
+        usual = None if field.is_required() else field.default
+        default, origin = defaults.get(name, usual), typing.get_origin(field.annotation)
         options: dict[str, Any] = {"help": f"{field.description} {describe_default(default)}".replace("%", "%%")}
         if field.annotation is bool:
             options["action"] = argparse.BooleanOptionalAction

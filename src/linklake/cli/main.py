@@ -15,6 +15,8 @@ from linklake.lean import go_without
 COMMANDS = {
     "crawl": "Crawl outward from seeds into a lake, or go on with an unfinished crawl.",
     "demo": "Serve a small web on this machine, and crawl it.",
+    "monitor": "Keep the sites of an allow list fresh: do the crawls that are due, and end.",
+    "prune": "Drop old crawls, and the bodies that only they used.",
     "sql": "Query the lake.",
     "status": "Say where the latest crawl stands.",
     "why": "Say what became of a URL, and how the crawl came to it.",

@@ -4,11 +4,12 @@ import warnings
 from collections.abc import Mapping
 
 from bs4 import BeautifulSoup
+from bs4.filter import SoupStrainer
 
 
-def soup_of(html: str) -> BeautifulSoup:
+def soup_of(html: str, only: list[str] | None = None) -> BeautifulSoup:
     with warnings.catch_warnings(action="ignore"):  # it warns of pages that look like XML or like a URL
-        return BeautifulSoup(html, "lxml")
+        return BeautifulSoup(html, "lxml", parse_only=SoupStrainer(only) if only else None)
 
 
 def select_fields(html: str, selectors: Mapping[str, str]) -> dict[str, list[str]]:

@@ -85,11 +85,11 @@ def _classify(tag: str | None, attributes: dict[str, str | None]) -> tuple[str, 
     if tag in ("a", "area"):
         return "a", "href", rel
     if tag == "link":
-        return (kind := _link_kind(rel, attributes.get("type"))), kind and "href", rel
+        return (kind := link_kind(rel, attributes.get("type"))), kind and "href", rel
     return (kind := SOURCES.get(tag or "", "")), kind and "src", rel
 
 
-def _link_kind(rel: str | None, media_type: str | None) -> str:
+def link_kind(rel: str | None, media_type: str | None) -> str:
     rels = set((rel or "").split())
     if "canonical" in rels:
         return "canonical"

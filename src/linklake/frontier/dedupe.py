@@ -5,10 +5,13 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from linklake.frontier.history import without_old_entries
 from linklake.frontier.rules import MAX_HOPS
-from linklake.frontier.store import Frontier, statement
-from linklake.lake.catalog import literal, scan
-from linklake.settings import Settings
+from linklake.frontier.store import GOOD_PAGES, Frontier
+from linklake.lake import parquet
+from linklake.lake.catalog import NUMBERED, literal, scan, statement
+from linklake.lake.schema import LINKS
+from linklake.web.urls import host_of, origin_of
 
 PARTS_AT_ONCE = 50  # the cost follows the frontier's size, and the memory the parts'
 
@@ -37,7 +40,7 @@ def take_in(frontier: Frontier, harvest: Harvest) -> None:
         with frontier.changing():
             widened = _take_in_pages(frontier, parts[start : start + PARTS_AT_ONCE])
         if widened:
-            frontier.judge_again()
+            frontier.judge_again(scope_only=True)
 
 
 def unheard_parts(frontier: Frontier) -> list[Path]:
@@ -51,26 +54,49 @@ def unheard_parts(frontier: Frontier) -> list[Path]:
     return [parts[0].with_name(name) for (name,) in found.fetchall()]
 
 
-def followed_kinds(settings: Settings) -> list[str]:
-    return ["a", "frame", "redirect", "refresh", "sitemap", "sitemap_file", "entry"]
-
-
 def _take_in_pages(frontier: Frontier, parts: Sequence[Path]) -> bool:
     """Returns whether a seed's redirect has widened the scope."""
     settings = frontier.settings
     frontier.settle(f"select url, 'fetched' as state, null as reason, null as detail from {scan(parts)}")
-    found = frontier.db.sql(
-        statement("found").format(
-            pages=scan(parts),
-            links=scan(frontier.lake.live / "links" / part.name for part in parts),
-            kinds=", ".join(map(literal, followed_kinds(settings))),
-            obey_nofollow=not settings.follow_nofollow,
-            max_hops=MAX_HOPS,
-            replaceable="'skipped', 'pending'",
-        )
-    ).to_arrow_table()
+    if frontier.rules.max_good_pages:
+        good = GOOD_PAGES.format(scan(parts, options=NUMBERED), frontier.crawl_id)
+        frontier.db.execute(f"insert into good_pages {good} and url not in (select url from good_pages)")
+    links = scan(frontier.lake.live / "links" / part.name for part in parts)
+    if "sitemap_file" in (kinds := frontier.rules.followed_kinds):
+        frontier.db.register("sitemaps", _sitemaps(frontier, parts))
+        links = f"(from {links} union all by name from sitemaps)"
+    query = statement(
+        "frontier/found",
+        pages=scan(parts),
+        links=links,
+        kinds=", ".join(map(literal, kinds)),
+        obey_nofollow=not settings.follow_nofollow,
+        max_hops=MAX_HOPS,
+        replaceable="'skipped'" if settings.order == "dfs" else "'skipped', 'pending'",
+    )
+    found = frontier.db.sql(query).to_arrow_table()
+    if frontier.rules.new_entries_only:
+        found = without_old_entries(frontier, found)
     depths = found["depth"].to_pylist()
     at_seeds = found.take(pa.array([row for row, depth in enumerate(depths) if not depth], pa.int64())).to_pylist()
     widened = [frontier.rules.scope.add(row["url"]) for row in at_seeds if not row["listing"]]
     frontier.admit(found)
     return any(widened)
+
+
+def _sitemaps(frontier: Frontier, parts: Sequence[Path]) -> pa.Table:
+    """Each site's sitemaps, as if its first page among these linked to them."""
+    firsts = frontier.catalog.execute(f"""
+        select arg_min(url, (pages.depth, pages.hops, place, url))
+        from {scan(parts)} as pages join frontier using (url)
+        where status is not null and redirect_url is null and not listing
+        group by site_of(url)
+    """)
+    rows = []
+    for (url,) in firsts.fetchall():
+        named = frontier.hosts.sitemaps(origin_of(url))
+        if named is not None and frontier.rules.scope.covers(url, host_of(url)):
+            link = {"source_url": url, "kind": "sitemap_file", "position": 0, "nofollow": False}
+            targets = named or [origin_of(url) + "/sitemap.xml"]
+            rows += [link | {"target_url": target, "target_host": host_of(target)} for target in targets]
+    return parquet.from_rows(LINKS, rows)

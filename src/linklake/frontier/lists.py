@@ -9,6 +9,7 @@ from pathlib import Path
 
 from w3lib.encoding import html_to_unicode
 
+from linklake.credentials import without_password
 from linklake.errors import UsageError
 from linklake.web.urls import host_of, normalize
 
@@ -26,6 +27,13 @@ def as_url(text: str, sessions: bool = False) -> str | None:
     # Bare, "2024" would be the address 0.0.7.232 and "/etc/hosts" a page on the host "etc".
     named = url and HOST_NAME.fullmatch(host_of(url)) and not text.startswith(("/", "."))
     return url if url and named and (not host_of(url)[-1].isdigit() or text.startswith(host_of(url))) else None
+
+
+def require_url(where: str, text: str, sessions: bool = False) -> str:
+    if url := as_url(text, sessions):
+        return url
+    shown = without_password(text)[:200]
+    raise UsageError(f"{where} {shown!r} is no URL. Write it as https://example.com/ or example.com.")
 
 
 def with_scheme(text: str) -> str:

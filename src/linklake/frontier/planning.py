@@ -1,47 +1,101 @@
 """Chooses the URLs of the next round: in queue order, within the budgets."""
 
-from linklake.frontier.store import Frontier, statement
+from typing import Any
+
+from linklake.frontier.rules import MAX_HOPS
+from linklake.frontier.store import Frontier
 from linklake.frontier.ticket import Ticket
+from linklake.lake.catalog import statement
 
 ROUND = 50_000  # URLs. A larger level takes several rounds, with an even share for each host.
 NO_LIMIT = 10**15
+MOST_AT_HOST = 999_999  # what DuckDB's min(x, n) takes
+NEWEST = "from frontier where state = 'pending' order by priority desc, turn desc, hops desc, key limit 1"
 
 
-def next_level(frontier: Frontier) -> int | None:
-    """The least depth at which a URL is pending, once those that no budget covers are skipped."""
-    _skip_unaffordable(frontier)
-    depth: int | None = frontier.value("select min(depth) from frontier where state = 'pending'")
-    return depth
+class Planner:
+    def __init__(self, frontier: Frontier) -> None:
+        self.frontier, self.settings = frontier, frontier.settings
+        self._placed: int | None = None  # the level that the table `places` is for
 
+    def next_level(self) -> int | None:
+        """The depth of the next URL, once those that no budget covers are skipped."""
+        self._skip_unaffordable()
+        self._placed = None
+        shallowest = "select min(depth) from frontier where state = 'pending'"
+        depth: int | None = self.frontier.value(f"select min(depth) from ({NEWEST})" if self._dfs else shallowest)
+        return depth
 
-def plan_round(frontier: Frontier, depth: int) -> list[Ticket]:
-    """Redirect targets wait for the URLs before them, so that a budget buys the same pages in every run."""
-    settings = frontier.settings
-    counts = frontier.db.execute(f"""
-        select hops, count(*) from frontier where state = 'pending' and depth = {depth} group by hops, host
-    """).fetchall()
-    if not counts or not (left := _pages_left(frontier)):
-        return []
-    hops = min(counts)[0]
-    share = _even_share([count for group, count in counts if group == hops]) if left > ROUND else left
-    budget = settings.max_pages_per_host
-    query = statement("plan").format(
-        depth=depth,
-        hops=hops,
-        order="(not priority, turn, hops, tiebreak)",
-        spent=f"select host, count(*) as spent from frontier where state = 'fetched' and {bool(budget)} group by 1",
-        host_budget=budget or NO_LIMIT,
-        host_limit=min(budget or NO_LIMIT, share if left == NO_LIMIT else left),
-        share=share,
-        limit=left,
-    )
-    return list(map(Ticket._make, frontier.db.execute(query).fetchall()))
+    def plan_round(self, depth: int) -> list[Ticket]:
+        rows = self._newest(depth) if self._dfs else self._oldest(depth)
+        return [Ticket(*row) for row in rows]
 
+    @property
+    def _dfs(self) -> bool:
+        return self.settings.order == "dfs"
 
-def _pages_left(frontier: Frontier) -> int:
-    if (budget := frontier.settings.max_pages) is None:
-        return NO_LIMIT
-    return max(0, budget - int(frontier.value("select count(*) from frontier where state = 'fetched'")))
+    def _newest(self, depth: int) -> list[tuple[Any, ...]]:
+        self._skip_unaffordable()
+        place = "(select count(*) + 1 from frontier where state = 'fetched')"  # from 1, to come after every seed
+        query = (
+            f"select url, host, depth, parent_url, {place}, hops, via, listing from ({NEWEST}) where depth = {depth}"
+        )
+        return self.frontier.db.execute(query).fetchall()
+
+    def _oldest(self, depth: int) -> list[tuple[Any, ...]]:
+        db, budget = self.frontier.db, self.settings.max_pages_per_host
+        pending = f"from frontier where state = 'pending' and depth = {depth}"
+        counts = db.execute(f"select hops, count(*) {pending} group by hops, host").fetchall()
+        if not counts or not (left := self._pages_left()):
+            return []
+        if self._placed != depth:
+            db.execute(f"create or replace table places as {statement('frontier/places', depth=depth)}")
+            self._placed = depth
+        # Redirect targets wait for the URLs before them, so that a budget of rows buys the same pages in every run.
+        # Where only good pages count, a redirect and its target cost one together, and need not wait.
+        hops = MAX_HOPS if self.frontier.rules.max_good_pages else min(counts)[0]
+        sizes = [count for group, count in counts if group <= hops]
+        share = _even_share(sizes) if left > ROUND else left
+        query = statement(
+            "frontier/plan",
+            depth=depth,
+            hops=hops,
+            spent=f"select host, count(*) as spent from frontier where state = 'fetched' and {bool(budget)} group by 1",
+            host_budget=budget or NO_LIMIT,
+            host_limit=min(budget or NO_LIMIT, share if left >= sum(sizes) else left, MOST_AT_HOST),
+            share=share,
+            limit=left,
+        )
+        return db.execute(query).fetchall()
+
+    def _pages_left(self) -> int:
+        budgets = {
+            "select count(*) from frontier where state = 'fetched'": self.settings.max_pages,
+            "select count(*) from good_pages": self.frontier.rules.max_good_pages,
+        }
+        left = (budget - int(self.frontier.value(spent)) for spent, budget in budgets.items() if budget)
+        return max(0, min(left, default=NO_LIMIT))
+
+    def _skip_unaffordable(self) -> None:
+        if budget := self.settings.max_pages_per_host:
+            full = f"select host from frontier where state = 'fetched' group by host having count(*) >= {budget}"
+            self._skip(f"host in ({full})", "max_pages_per_host", f"--max-pages-per-host {budget}")
+        if not self._pages_left():
+            good = self.frontier.rules.max_good_pages
+            self._skip(
+                "true", "max_pages", f"{good} pages to save" if good else f"--max-pages {self.settings.max_pages}"
+            )
+
+    def _skip(self, condition: str, reason: str, detail: str) -> None:
+        outcomes = f"""
+            select url, 'skipped' as state, '{reason}' as reason, '{detail}' as detail
+            from frontier where state = 'pending' and {condition} limit {4 * ROUND}
+        """
+        while True:
+            with self.frontier.changing():
+                skipped = len(self.frontier.settle(outcomes))
+            if skipped < 4 * ROUND:
+                return
 
 
 def _even_share(counts: list[int]) -> int:
@@ -52,24 +106,3 @@ def _even_share(counts: list[int]) -> int:
             return max(1, share)
         room -= count
     return max(counts)
-
-
-def _skip_unaffordable(frontier: Frontier) -> None:
-    settings = frontier.settings
-    if budget := settings.max_pages_per_host:
-        full = f"select host from frontier where state = 'fetched' group by host having count(*) >= {budget}"
-        _skip(frontier, f"host in ({full})", "max_pages_per_host", f"--max-pages-per-host {budget}")
-    if not _pages_left(frontier):
-        _skip(frontier, "true", "max_pages", f"--max-pages {settings.max_pages}")
-
-
-def _skip(frontier: Frontier, condition: str, reason: str, detail: str) -> None:
-    outcomes = f"""
-        select url, 'skipped' as state, '{reason}' as reason, '{detail}' as detail
-        from frontier where state = 'pending' and {condition} limit {4 * ROUND}
-    """
-    while True:
-        with frontier.changing():
-            skipped = len(frontier.settle(outcomes))
-        if skipped < 4 * ROUND:
-            return

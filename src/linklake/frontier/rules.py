@@ -1,8 +1,10 @@
 """Judges a URL by the crawl's settings, before any request."""
 
 import re
+from dataclasses import dataclass
 
 from linklake.frontier.scope import Scope
+from linklake.frontier.sitelists import SiteList
 from linklake.frontier.traps import growth_in, trap_in
 from linklake.settings import Settings
 from linklake.web.manners import Refusal
@@ -11,14 +13,34 @@ from linklake.web.urls import MAX_LENGTH, target_of
 MAX_HOPS = 20
 
 
+@dataclass
 class Rules:
-    def __init__(self, settings: Settings, scope: Scope) -> None:
-        self.settings, self.scope = settings, scope
-        self.include = [re.compile(pattern) for pattern in settings.include]
-        self.exclude = [re.compile(pattern) for pattern in settings.exclude]
+    settings: Settings
+    scope: Scope
+    block: SiteList
+    new_entries_only: bool  # as in a feed crawl
+    max_good_pages: int | None  # a budget that only whole HTML pages with status 200 spend
 
-    def blocked(self, host: str) -> str | None:
-        return None
+    def __post_init__(self) -> None:
+        self.include = [re.compile(pattern) for pattern in self.settings.include]
+        self.exclude = [re.compile(pattern) for pattern in self.settings.exclude]
+        self.priority = [re.compile(pattern) for pattern in self.settings.priority]
+
+    def goes_first(self, url: str, hops: int, inherited: bool) -> bool:
+        """A redirect's target has the priority of its source, whose place it takes."""
+        return inherited if hops else any(pattern.search(url) for pattern in self.priority)
+
+    @property
+    def followed_kinds(self) -> list[str]:
+        settings = self.settings
+        optional = {
+            ("a", "frame", "refresh"): not self.new_entries_only,
+            ("sitemap", "sitemap_file"): settings.sitemaps and not self.new_entries_only,
+            ("feed",): settings.feeds and not self.new_entries_only,
+            ("entry",): settings.sitemaps or settings.feeds,  # a feed may serve as a sitemap
+            ("asset",): settings.assets,
+        }
+        return ["redirect", *(kind for kinds, wanted in optional.items() if wanted for kind in kinds)]
 
     def judge(
         self,
@@ -33,23 +55,35 @@ class Rules:
     ) -> Refusal | None:
         """Why a URL that was reached by this path is skipped; None if it is to be fetched."""
         settings = self.settings
-        if via == "seed":
+        if entry := self.block.entry_for(url):
+            return "blocked", f"--block-list names {entry}"
+        inside = self.scope.covers(url, host)
+        if via == "seed" and (inside or listing):
             return None
-        if not self.scope.covers(url, host):
+        # A site may keep its sitemaps and feeds anywhere, and its images outside the seed's folder.
+        if not (inside or listing or settings.check_external or (via == "asset" and host in self.scope.hosts)):
             return "scope", f"outside --scope {settings.scope}"
+        only_checked = via == "asset" or not (inside or listing)  # which is part of reading the page that names it
         if len(url) > MAX_LENGTH:
             return "trap", f"the URL is longer than the limit of {MAX_LENGTH} characters"
         for pattern in self.exclude:
             if pattern.search(url):
                 return "excluded", f"--exclude {pattern.pattern}"
-        if self.include and depth and not any(pattern.search(url) for pattern in self.include):
+        if (
+            self.include
+            and depth
+            and not (listing or only_checked)
+            and not any(pattern.search(url) for pattern in self.include)
+        ):
             return "excluded", "no --include matches"
         if hops > MAX_HOPS:
             return "too_many_redirects", f"more than the limit of {MAX_HOPS} redirects in a row"
+        if only_checked:
+            return None
         if barred:
             return "nofollow", "every link to it is nofollow; see --follow-nofollow"
         if settings.traps and (trap := trap_in(target_of(url)) or growth_in(url, parent_url)):
             return "trap", f"{trap}; see --no-traps"
-        if settings.max_depth is not None and depth > settings.max_depth:
+        if settings.max_depth is not None and depth > settings.max_depth and via != "redirect":
             return "max_depth", f"--max-depth {settings.max_depth}"
         return None

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable
 
+from linklake.frontier.sitelists import SiteList
 from linklake.web.domains import domain_of
 from linklake.web.urls import host_of
 
 
 class Scope:
-    def __init__(self, kind: str, seeds: Iterable[str]) -> None:
-        self.kind = kind
+    def __init__(self, kind: str, seeds: Iterable[str], allowed: SiteList) -> None:
+        self.kind, self.allowed = kind, allowed
         self.hosts: set[str] = set()
         self.domains: set[str] = set()
         self.prefixes: dict[str, tuple[str, ...]] = {}
@@ -27,6 +28,9 @@ class Scope:
         return before != (len(self.hosts), len(self.domains))
 
     def covers(self, url: str, host: str) -> bool:
+        return self._near_a_seed(url, host) or self.allowed.entry_for(url) is not None
+
+    def _near_a_seed(self, url: str, host: str) -> bool:
         if self.kind == "prefix":
             return f"{_place(url)}/".startswith(self.prefixes.get(host, ()))
         return host in self.hosts or self.kind == "any" or (self.kind == "domain" and domain_of(host) in self.domains)

@@ -8,9 +8,8 @@ from urllib.parse import unquote_to_bytes
 
 from ada_url import URL
 
-from linklake.credentials import without_password
 from linklake.errors import UsageError
-from linklake.frontier.lists import SCHEME, as_url, read_list, with_scheme
+from linklake.frontier.lists import SCHEME, read_list, require_url, with_scheme
 from linklake.web.urls import host_of
 
 Seed = str | os.PathLike[str]
@@ -21,12 +20,7 @@ def read_seeds(seeds: Iterable[Seed], logins: dict[str, str], sessions: bool = F
     urls: dict[str, None] = {}
     for seed in seeds:
         for where, text in read_list(Path(seed)) if is_file(seed) else [("The seed", str(seed).strip())]:
-            if not (url := as_url(text, sessions)):
-                raise UsageError(
-                    f"{where} {without_password(text)[:200]!r} is no URL. "
-                    "Write it as https://example.com/ or example.com."
-                )
-            urls[url] = None
+            urls[url := require_url(where, text, sessions)] = None
             if "@" in text and (typed := URL(with_scheme(text))).username:
                 login = unquote_to_bytes(f"{typed.username}:{typed.password}")
                 logins[host_of(url)] = "Basic " + base64.b64encode(login).decode()

@@ -7,33 +7,33 @@ whenever a run starts, so it may be lost or damaged at no cost.
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache
-from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from linklake.frontier.rules import Rules
 from linklake.lake import parquet
 from linklake.lake.catalog import Catalog, open_database
+from linklake.lake.hostbook import HostBook
 from linklake.lake.layout import Lake
 from linklake.lake.schema import URL_LOG
 from linklake.web.urls import host_of
 
 CHUNK = 50_000
-COLUMNS = ", ".join(column.name for column in URL_LOG.columns)
+COLUMNS = ", ".join(URL_LOG.names)
 PATH = ("url", "host", "depth", "hops", "via", "parent_url", "barred", "listing")  # what Rules.judge takes
 # Only a request could tell these, so a change of settings does not reopen them.
 FOUND_BY_ASKING = ("robots", "robots_unreachable", "crawl_delay", "private_address", "host_down")
-
-
-@cache
-def statement(name: str) -> str:
-    return (Path(__file__).with_name("sql") / f"{name}.sql").read_text(encoding="utf-8")
+GOOD_PAGES = """
+    select url, fetched_at, content_hash, parse_filename(filename) as part from {}
+    where crawl_id = {} and kind = 'html' and status = 200 and not truncated
+"""
 
 
 class Frontier:
-    def __init__(self, lake: Lake, crawl_id: int, rules: Rules) -> None:
+    def __init__(self, lake: Lake, crawl_id: int, rules: Rules, hosts: HostBook) -> None:
+        self.hosts = hosts
         self.lake, self.crawl_id, self.rules, self.settings = lake, crawl_id, rules, rules.settings
         folder = lake.workroom(crawl_id) / "frontier"
         shutil.rmtree(folder, ignore_errors=True)
@@ -46,6 +46,8 @@ class Frontier:
         self.catalog.execute(
             f"create table frontier as select {COLUMNS}, key from _frontier where crawl_id = {crawl_id}"
         )
+        if rules.max_good_pages:
+            self.catalog.execute(f"create table good_pages as {GOOD_PAGES.format('_pages', crawl_id)} and live")
         self.revision = len(lake.live_parts("urls", crawl_id))
         self._changes: list[pa.Table] = []
         redirected = "select url from frontier where depth = 0 and via = 'redirect' and not listing"
@@ -75,7 +77,7 @@ class Frontier:
             self._changes = []
         self.db.commit()
 
-    def add_seeds(self, seeds: Sequence[str], listing: bool = False) -> None:
+    def add_seeds(self, seeds: Sequence[str], listing: bool) -> None:
         path = {"depth": 0, "hops": 0, "via": "seed", "barred": False, "listing": listing, "priority": False}
         rows = [path | {"url": url, "host": host_of(url), "turn": turn} for turn, url in enumerate(seeds)]
         self.admit(parquet.from_rows(URL_LOG, rows))
@@ -102,19 +104,20 @@ class Frontier:
         self._changes.append(settled)
         return settled
 
-    def judge_again(self) -> None:
+    def judge_again(self, scope_only: bool = False) -> None:
         """After the scope or a limit has changed."""
-        open_rows = f"state <> 'fetched' and coalesce(reason not in {FOUND_BY_ASKING}, true)"
-        slices = 1 + self.value(f"select count(*) from frontier where {open_rows}") // (4 * CHUNK)
-        for number in range(slices):
-            with self.changing():
-                self.admit(
-                    self.db.sql(f"from frontier where {open_rows} and key % {slices} = {number}").to_arrow_table()
-                )
+        open_rows = (
+            "reason = 'scope'" if scope_only else f"coalesce(reason not in {FOUND_BY_ASKING}, state = 'pending')"
+        )
+        with self.db.cursor() as reader:  # it sees the table as it is now
+            for rows in reader.sql(f"from frontier where {open_rows}").to_arrow_reader(4 * CHUNK):
+                before, after = rows["detail"].fill_null(""), self._judge(rows)["detail"].fill_null("")
+                with self.changing():
+                    self.admit(pa.table(rows).filter(pc.not_equal(before, after)))
 
     def _judge(self, paths: pa.RecordBatch) -> pa.Table:
-        columns = [paths[name].to_pylist() for name in PATH]
-        verdicts = list(map(self.rules.judge, *columns))
+        columns = {name: paths[name].to_pylist() for name in PATH}
+        verdicts = list(map(self.rules.judge, *columns.values()))
         new: dict[str, Iterable[object]] = {
             "crawl_id": [self.crawl_id] * len(paths),
             "revision": [0] * len(paths),
@@ -122,6 +125,11 @@ class Frontier:
             "reason": [verdict and verdict[0] for verdict in verdicts],
             "detail": [verdict and verdict[1] for verdict in verdicts],
         }
+        if self.settings.assets or self.settings.check_external:  # which request a URL in spite of nofollow
+            new["barred"] = [barred and bool(no) for barred, no in zip(columns["barred"], verdicts, strict=True)]
+        if self.rules.priority:
+            inherited = paths["priority"].to_pylist()
+            new["priority"] = list(map(self.rules.goes_first, columns["url"], columns["hops"], inherited))
         target = parquet.arrow_schema(URL_LOG)
         return pa.table({name: new[name] if name in new else paths[name] for name in target.names}, target)
 

@@ -12,11 +12,18 @@ from typing import Any, TypeVar
 import duckdb
 
 from linklake.lake.layout import Lake
-from linklake.lake.schema import TABLES, URL_LOG, URLS, Table
+from linklake.lake.schema import SNAPSHOTS, TABLES, URL_LOG, URLS, Table
 
 T = TypeVar("T")
 Connection = duckdb.DuckDBPyConnection
 VIEWS = Path(__file__).with_name("views")
+NUMBERED = ", filename = true, file_row_number = true"
+
+
+def statement(name: str, **blanks: object) -> str:
+    """The SQL in a package's sql/ folder, such as "frontier/plan", with its blanks filled in."""
+    package, file = name.split("/")
+    return (Path(__file__).parents[1] / package / "sql" / f"{file}.sql").read_text(encoding="utf-8").format(**blanks)
 
 
 def literal(text: object) -> str:
@@ -42,9 +49,17 @@ class Catalog:
 
     def __init__(self, lake: Lake, connection: Connection, *more_views: Path) -> None:
         self.lake, self.connection = lake, connection
-        self.files = {path.stem: path for folder in (VIEWS, *more_views) for path in folder.glob("*.sql")}
         self.stored = {f"_{name}": URL_LOG if table is URLS else table for name, table in TABLES.items()}
-        self.missing = {*self.files, *self.stored, "_published", "_counted"}
+        self.files: dict[str, Path] = {}
+        self.missing = {*self.stored, *(table.name for table in SNAPSHOTS), "_published", "_counted"}
+        self._add(VIEWS, *more_views)
+        # Under monitor, "the latest crawl" is another for each site.
+        latest_kind = "select kind from crawls semi join _latest using (crawl_id)"
+        self.monitored = bool(lake.table_files("full_crawls")) and self.steadily(
+            lambda: self.execute(latest_kind).fetchall() != [("crawl",)]
+        )
+        if self.monitored:
+            self._add(*(folder / "monitor" for folder in (VIEWS, *more_views)))
 
     def provide(self, sql: str) -> bool:
         """Make the views that the SQL names, and say whether there were any."""
@@ -64,6 +79,10 @@ class Catalog:
     def execute(self, sql: str, parameters: object = None) -> Connection:
         self.provide(re.sub(r"--.*|'[^']*'", "", sql))
         return self.connection.execute(sql, parameters)
+
+    def query(self, sql: str) -> duckdb.DuckDBPyRelation:
+        self.provide(re.sub(r"--.*|'[^']*'", "", sql))
+        return self.connection.sql(sql)
 
     def rows(self, sql: str, parameters: object = None) -> list[dict[str, Any]]:
         result = self.execute(sql, parameters)
@@ -85,12 +104,20 @@ class Catalog:
                 if before == self._stamp():
                     return result
 
+    def _add(self, *folders: Path) -> None:
+        files = {path.stem: path for folder in folders for path in folder.glob("*.sql")}
+        self.files |= files
+        self.missing.update(files)
+
     def _stamp(self) -> list[Path]:
         return sorted(self.lake.tables.glob("*/*.parquet"))
 
     def _definition(self, name: str) -> str:
         if name in self.stored:
             return self._stored(self.stored[name])
+        if TABLES.get(name) in SNAPSHOTS:
+            newest = f"select max(parse_filename(file)) from {self._glob(f'tables/{name}')}"
+            return f"select * exclude (filename, live) from _{name} where parse_filename(filename) = ({newest})"
         if name == "_published":
             return f"select parse_filename(file)[:6]::integer as crawl_id from {self._glob('tables/crawls')}"
         if name == "_counted":

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from linklake.lake.catalog import Connection, scan
+from linklake.lake.catalog import NUMBERED, Connection, scan
 from linklake.lake.layout import Lake, crawl_of
 
 FILE_BYTES = 400_000_000  # of live parts; the published file is about half that
@@ -48,14 +48,12 @@ def sweep(lake: Lake) -> None:
 def _new_bodies(lake: Lake, connection: Connection, parts: list[Path]) -> dict[Path, list[int] | None]:
     if not parts:
         return {}
-    # A crawl that is not marked yet may publish again, so only marked crawls' bodies can be relied on.
-    published = lake.published()
-    earlier = [path for path in lake.table_files("bodies") if crawl_of(path) in published]
+    earlier = lake.settled_files("bodies")
     known = f"anti join {scan(earlier)} as earlier using (content_hash)" if earlier else ""
     found = connection.execute(f"""
         with firsts as (
             select min({{'part': parse_filename(filename), 'row': file_row_number}}) as spot
-            from {scan(parts, options=", filename = true, file_row_number = true")} as parts {known}
+            from {scan(parts, options=NUMBERED)} as parts {known}
             group by content_hash
         )
         select spot.part, list(spot.row order by spot.row) from firsts group by all order by all

@@ -7,6 +7,7 @@ from dataclasses import asdict, replace
 
 from linklake.lake.layout import Lake, write_text
 from linklake.web.hosts import HostState
+from linklake.web.urls import host_of
 
 
 class HostBook:
@@ -34,6 +35,11 @@ class HostBook:
         now = time.time()
         known = (host for host in hosts if host in self.states)
         return {host: replace(self.states[host], wait=max(0.0, self.opens_at[host] - now)) for host in known}
+
+    def sitemaps(self, origin: str) -> list[str] | None:
+        """Those that the origin's robots.txt names; None if it has not been read."""
+        robots = self.states.get(host_of(f"{origin}/"), HostState()).robots.get(origin)
+        return [url for url in robots.sitemaps if url != f"{origin}/robots.txt"] if robots else None
 
     def close(self) -> None:
         """Leave one file, with every pause that still runs."""

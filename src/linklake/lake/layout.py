@@ -49,6 +49,11 @@ class Lake:
         """A crawl's row in tables/crawls is the mark that all its other files are in tables/ too."""
         return {crawl_of(path) for path in self.table_files("crawls")}
 
+    def settled_files(self, table: str) -> list[Path]:
+        """A table's files but those of an unfinished crawl, which may yet publish again."""
+        unfinished = set(map(crawl_of, self.live_parts("crawls"))) - self.published()
+        return [path for path in self.table_files(table) if crawl_of(path) not in unfinished]
+
     def workroom(self, crawl_id: int) -> Path:
         return self.work / f"{crawl_id:06}"
 

@@ -18,6 +18,10 @@ class Table(NamedTuple):
     grain: str
     columns: tuple[Column, ...]
 
+    @property
+    def names(self) -> list[str]:
+        return [column.name for column in self.columns]
+
 
 def table(name: str, grain: str, *columns: tuple[str, str, str]) -> Table:
     return Table(name, grain, tuple(Column(*column) for column in columns))
@@ -146,4 +150,68 @@ URL_LOG = table(
     ("revision", INT, "The highest one of a URL holds."),
 )
 
-TABLES = {table.name: table for table in (CRAWLS, PAGES, BODIES, LINKS, URLS)}
+SITE = ("site", TEXT, "The site: an origin, such as `https://example.com`.")
+LAST_CRAWL = ("crawl_id", INT, "The last crawl that saw it.")
+SITES = table(
+    "sites",
+    "a site that was crawled, listed for monitor or blocked, over all crawls",
+    SITE,
+    HOST,
+    DOMAIN,
+    LAST_CRAWL,
+    ("first_seen", TIME, "When the lake first met it."),
+    ("start_url", TEXT, "Its shallowest HTML page, from which the profile is read."),
+    ("title", TEXT, "The start page's title, else that of Open Graph; 200 characters at most."),
+    ("description", TEXT, "The meta description, else that of Open Graph; 1,000 characters at most."),
+    ("keywords", TEXTS, "From the keywords and `article:tag` meta tags."),
+    ("languages", TEXTS, "ISO 639-1 codes from the html tag, meta tags, Content-Language and the text."),
+    ("canonical_url", TEXT, "The start page's canonical URL."),
+    ("alternate_languages", TEXT_MAP, "The start page's other versions, by hreflang."),
+    ("feeds", TEXTS, "The feeds that the start page names."),
+    ("linkbacks", TEXTS, "Its pingback and webmention endpoints."),
+    ("sitemaps", TEXTS, "The sitemaps that robots.txt names, and those that were read."),
+    ("meta", TEXT_MAP, "Selected meta tags: author, generator, robots, Open Graph, Dublin Core and the like."),
+    ("boilerplate", TEXTS, "Text blocks on more than half of a sample of 30 pages; 100 at most."),
+    ("last_published_at", TIME, "The latest time in its feeds and sitemaps that is not in the future."),
+    ("allowed", FLAG, "True if on the allow list, false if blocked, null if on neither list."),
+    ("crawl_enabled", FLAG, "Whether monitor crawls it."),
+    ("crawl_active", FLAG, "Whether a monitor run has it checked out."),
+    ("next_full_crawl", TIME, "When its next full crawl is due."),
+    ("next_feed_crawl", TIME, "When its next feed crawl is due."),
+    ("visited_at", TIME, "When monitor last visited it, crawled it in full, or had to stop crawling it."),
+    ("redirects_to", TEXT, "The other site to which monitor found that its start page leads."),
+    ("error", TEXT, "Why its start page could not be fetched."),
+)
+FEEDS = table(
+    "feeds",
+    "a feed of a site, over all crawls",
+    SITE,
+    ("url", TEXT, "The feed's URL, after redirects."),
+    LAST_CRAWL,
+    ("depth", INT, "The depth of the page that names it."),
+    ("title", TEXT, "The feed's title."),
+    ("fetched_at", TIME, "When it was last requested."),
+    ("latest_entry_at", TIME, "When its newest entry was published, else updated."),
+    ("error", TEXT, "What went wrong the last time."),
+)
+SITE_LINKS = table(
+    "site_links",
+    "one site's `a` links to another, crawled or not, over all crawls",
+    ("source_site", TEXT, "The site that links."),
+    ("target_site", TEXT, "The site that is linked to."),
+    LAST_CRAWL,
+    ("links", BIG, "How many links that crawl found."),
+    ("texts", TEXTS, "Their ten commonest texts."),
+    ("first_seen", TIME, "When a page with such a link was first fetched."),
+    ("last_seen", TIME, "When one was last fetched."),
+)
+FULL_CRAWLS = table(
+    "full_crawls",
+    "a site that a full crawl of monitor has finished",
+    CRAWL_ID,
+    SITE,
+    ("finished_at", TIME, "When the site was checked in."),
+)
+
+SNAPSHOTS = (SITES, FEEDS, SITE_LINKS, FULL_CRAWLS)
+TABLES = {table.name: table for table in (CRAWLS, PAGES, BODIES, LINKS, URLS, *SNAPSHOTS)}

@@ -24,7 +24,7 @@ Refusal = tuple[str, str]  # urls.reason, urls.detail
 class Manners:
     """The state of a batch's hosts, and the errands that keep to it.
 
-    `owns` says whether this batch may talk to a host, and `blocked` whether nobody may. `unseen_for` is for
+    `owns` says whether this batch may talk to a host, and `blocked` whether a URL is off limits. `unseen_for` is for
     after a crash: the seconds since a request that nobody recorded may have been made.
     """
 
@@ -134,7 +134,7 @@ class Manners:
             host = host_of(url)
             if not self.owns(host):
                 return Robots(self.agent, detour=(url, redirects))
-            if self.blocked(host) or self._absence(host):
+            if self.blocked(url) or self._absence(host):
                 return Robots(self.agent, failure=("robots_unreachable", f"{url} is closed to us"))
             reply = yield from self.ask(Request(url, robots.MAX_SIZE, wanted=lambda _: True))
             target = reply.location and normalize(reply.location, url)

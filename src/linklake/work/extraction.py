@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from linklake.extract.document import Document, Link
-from linklake.extract.html import is_html, read_html
+from linklake.extract.html import HTML_TYPES, is_html, read_html
+from linklake.extract.listings import read_listing
 from linklake.frontier.ticket import Ticket
 from linklake.lake import parquet
 from linklake.lake.layout import Lake
@@ -17,10 +18,9 @@ from linklake.web.domains import split_host
 from linklake.web.http import Reply
 from linklake.web.urls import normalize
 from linklake.work.crew import Crew
-from linklake.work.fuse import Fuse, Unreadable, compute_fused
+from linklake.work.fuse import SLOW_PARSER, Fuse, Unreadable, compute_fused
 from linklake.work.link_rows import LinkRows
-
-SOUP_COST = 10  # how much slower BeautifulSoup is
+from linklake.work.recrawl import StoredAnswers
 
 
 def extract(crew: Crew, answers: Path, lake: Lake, crawl_id: int, settings: Settings) -> Path:
@@ -32,16 +32,20 @@ def _extract(answers: Path, lake: Lake, crawl_id: int, settings: Settings, fuse:
     paths = {table: lake.live_part(table, crawl_id, part_name(answers)) for table in ("bodies", "links", "pages")}
     if not paths["pages"].exists():
         pages, bodies, links = [], {}, LinkRows(crawl_id)
-        for fields, reply in read_answers(answers):
-            ticket = Ticket(*fields)
-            weight = len(reply.rendered or reply.body or b"") * (SOUP_COST if settings.select else 1)
+        answered = [(Ticket.from_json(fields), reply) for fields, reply in read_answers(answers)]
+        stored = StoredAnswers(lake, answered)
+        for ticket, as_sent in answered:
+            reply = stored.complete(ticket, as_sent)
+            slow = settings.select or ticket.listing or reply.media_type not in HTML_TYPES
+            weight = len(reply.rendered or reply.body or b"") * (SLOW_PARSER if slow else 1)
             try:
                 document = fuse.parse(weight, partial(read_document, ticket, reply, settings))
             except Unreadable as problem:
                 document = Document(
                     "html" if is_html(reply.media_type, reply.body or b"") else None, error=str(problem)
                 )
-            pages.append(row := page_row(ticket, reply, document) | {"crawl_id": crawl_id})
+            row = page_row(ticket, reply, document) | {"crawl_id": crawl_id, "not_modified": reply is not as_sent}
+            pages.append(row)
             if key := row["content_hash"]:
                 bodies[key] = {"content_hash": key, "body": reply.body, "text": document.text}
             links.add(ticket.url, document.links)
@@ -58,7 +62,16 @@ def read_document(ticket: Ticket, reply: Reply, settings: Settings) -> Document:
             link = Link(target, "redirect", reply.location.partition("#")[2] or None)
             return Document(links=[link], columns={"redirect_url": target})
         return Document(error="bad redirect: the Location is no http(s) URL")
-    if reply.body is None or not is_html(reply.media_type, reply.body):
+    if reply.body is None:
+        return Document()
+    html = is_html(reply.media_type, reply.body)
+    if (reply.status or 0) < 300 and (ticket.listing or ((settings.sitemaps or settings.feeds) and not html)):
+        if listing := read_listing(ticket.url, reply.headers, reply.body, settings):
+            return listing
+        # A missing sitemap often redirects to a page, which must count as one.
+        if ticket.listing and not (html and ticket.via == "redirect"):
+            return Document(error="no listing: the body is neither a sitemap nor a feed")
+    if not html:
         return Document()
     document = read_html(ticket.url, reply.headers, reply.body, settings, reply.rendered)
     if (reply.status or 0) >= 400:  # an error page's links are the template's, resolved against a wrong URL
@@ -83,7 +96,6 @@ def page_row(ticket: Ticket, reply: Reply, document: Document) -> dict[str, Any]
         "kind": document.kind,
         "size": size if reply.body is None else len(reply.body),
         "truncated": reply.truncated,
-        "not_modified": False,
         "headers": reply.headers,
         "content_hash": hashlib.sha256(reply.body or b"").hexdigest() if document.kind else None,
         "noindex": False,

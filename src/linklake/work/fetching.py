@@ -56,7 +56,7 @@ class Fetcher:
     def __init__(self, batch: Batch, writer: SpoolWriter, client: Client) -> None:
         self.batch, self.writer, self.pages = batch, writer, 0
         self.settings = batch.rules.settings
-        self.manners = Manners(self.settings, batch.hosts, self._owns, batch.rules.blocked, batch.unseen_for)
+        self.manners = Manners(self.settings, batch.hosts, self._owns, batch.rules.block.entry_for, batch.unseen_for)
         self.pacer = Pacer(client.get, self.manners.gate, batch.threads, batch.rate)
         self.visitor = Visitor(batch, self.manners)
 

@@ -17,6 +17,7 @@ from linklake.work.pool import WorkerDied
 
 T = TypeVar("T")
 SECONDS, SECONDS_PER_MB = 3, 2  # of processor time; real pages need a tenth of that
+SLOW_PARSER = 10  # how much more BeautifulSoup and feedparser get
 MEMORY = 1_500_000_000
 BLOWN = (signal.SIGPROF, signal.SIGSEGV, signal.SIGBUS, signal.SIGABRT, signal.SIGILL)
 

@@ -1,27 +1,38 @@
 """What one crawl is to do, and whether that goes on from an unfinished crawl."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from linklake.errors import UsageError
 from linklake.frontier.rules import Rules
 from linklake.frontier.scope import Scope
+from linklake.frontier.sitelists import SiteList, SiteLists
 from linklake.lake import crawls, parquet
 from linklake.lake.crawls import Crawl
 from linklake.lake.layout import Lake
 from linklake.settings import Settings, flag
 
 # These decide which URLs a crawl is about, so they cannot change halfway.
-FIXED = ("scope", "include", "exclude", "follow_nofollow")
+FIXED = (
+    "scope", "include", "exclude", "follow_nofollow", "sitemaps", "feeds", "assets", "check_external", "render",
+    "order", "priority",
+)  # fmt: skip
 
 
 @dataclass
 class Job:
     seeds: list[str]
     settings: Settings
+    lists: SiteLists
     kind: str = "crawl"
+    owners: Mapping[str, str] = field(default_factory=dict)  # in a feed crawl, the site of each seed
+    max_good_pages: int | None = None
 
     def rules(self) -> Rules:
-        return Rules(self.settings, Scope(self.settings.scope, self.seeds))
+        homes = [f"{site}/" for site in self.owners.values()] or self.seeds
+        # Under monitor, the other allowed sites have turns of their own.
+        scope = Scope(self.settings.scope, homes, self.lists.allow if self.kind == "crawl" else SiteList())
+        return Rules(self.settings, scope, self.lists.block, self.kind == "feed", self.max_good_pages)
 
     def difference(self, crawl: Crawl) -> str | None:
         """What keeps this job from being that crawl."""
@@ -30,10 +41,11 @@ class Job:
         mine, theirs = self.settings.model_dump(mode="json"), crawl.setting
         return next((f"another {flag(name)}" for name in FIXED if theirs.get(name, mine[name]) != mine[name]), None)
 
-    def as_it_was(self, crawl: Crawl) -> "Job":
-        """The job that an unfinished crawl was started for."""
+    @classmethod
+    def of(cls, crawl: Crawl, settings: Settings) -> "Job":
+        """The job that an unfinished crawl was started for, at the pace of these settings."""
         kept = {name: value for name, value in crawl.setting.items() if name in (*FIXED, "max_depth")}
-        return Job(crawl.seeds, self.settings.model_copy(update=kept), crawl.kind)
+        return cls(crawl.seeds, settings.model_copy(update=kept), SiteLists(settings), crawl.kind)
 
 
 def match_unfinished(lake: Lake, job: Job) -> tuple[Crawl | None, list[Crawl]]:

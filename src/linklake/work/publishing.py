@@ -19,7 +19,7 @@ def outcome(run: Run, abandon: bool = False) -> tuple[str, str]:
     if not has_pages(run.lake, run.crawl_id):
         return "failed", "nothing_fetched"
     if abandon:
-        return "abandoned", "restart"
+        return "abandoned", "max_time" if run.shift.time_is_up else "restart"
     limits = (limit for limit in ("max_pages", "max_pages_per_host", "max_depth") if limit in fates)
     return "finished", next(limits, "exhausted")
 

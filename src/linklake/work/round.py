@@ -25,7 +25,7 @@ class Round:
     @classmethod
     def of(cls, run: Run, tickets: list[Ticket]) -> "Round":
         spools = []
-        for batch in _batches(run, tickets):
+        for batch in _batches(run, run.history.annotate(tickets)):
             spools.append(spool := Spool(_new_folder(run)))
             spool.folder.mkdir()
             spool.plan.write_bytes(pickle.dumps(batch))

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 
-from linklake.frontier import planning
+from linklake.frontier.history import History
+from linklake.frontier.planning import Planner
 from linklake.frontier.store import Frontier
 from linklake.lake import crawls
 from linklake.lake.crawls import Crawl
@@ -14,7 +15,7 @@ from linklake.work.progress import Progress
 from linklake.work.shift import Shift
 
 # A change in these makes the URLs that were judged earlier worth judging again.
-LIMITS = ("max_depth", "max_pages", "max_pages_per_host", "traps")
+LIMITS = ("max_depth", "max_pages", "max_pages_per_host", "traps", "allow_list", "block_list")
 
 
 class Run:
@@ -25,14 +26,16 @@ class Run:
         self.crawl_id, self.resumed = self.crawl.crawl_id, earlier is not None
         before, self.crawl.settings = self.crawl.setting, stored
         self.limits_changed = any(before.get(name) != self.crawl.setting[name] for name in LIMITS)
+        self.limits_changed |= bool(job.settings.allow_list or job.settings.block_list)  # they may have been edited
         self.crawl.record(self.lake, "running")
-        self.frontier = Frontier(self.lake, self.crawl_id, job.rules())
+        self.frontier = Frontier(self.lake, self.crawl_id, job.rules(), shift.hosts)
+        self.planner, self.history = Planner(self.frontier), History(self.frontier)
         self.progress = Progress()
         self.extract = partial(extract, lake=self.lake, crawl_id=self.crawl_id, settings=self.settings)
 
     def next_level(self) -> int | None:
         """The depth to work on; None when nothing is pending or the time is up."""
-        depth = planning.next_level(self.frontier)
+        depth = self.planner.next_level()
         return None if self.shift.time_is_up else depth
 
     def recount(self, afresh: bool = False) -> int:

@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Iterable
+from functools import cached_property
 
 from linklake.lake import crawls
 from linklake.lake.hostbook import HostBook
@@ -18,11 +19,14 @@ class Shift:
         self.lake, self.settings, self.crew = lake, settings, crew
         self.hosts = HostBook(lake)
         self.trusted = set(map(host_of, typed_seeds))
-        # Whoever types a private address means to crawl a private network.
-        self.guarded = not (settings.allow_private or any_private(self.trusted, not crew.credentials.proxy))
         crashed = any(crawl.stop_reason != "max_time" for crawl in crawls.unfinished(lake))
         self._unseen_since = time.monotonic() if crashed else -math.inf
         self._deadline = math.inf
+
+    @cached_property
+    def guarded(self) -> bool:
+        """Whoever types a private address means to crawl a private network."""
+        return not (self.settings.allow_private or any_private(self.trusted, not self.crew.credentials.proxy))
 
     @property
     def unseen_for(self) -> float:

@@ -3,6 +3,7 @@
 import hashlib
 from pathlib import Path
 
+from linklake.extract import listings
 from linklake.extract.html import HTML_TYPES, UNKNOWN_TYPES
 from linklake.frontier.ticket import Ticket
 from linklake.lake.layout import atomic
@@ -34,7 +35,14 @@ class Visitor:
         return reply
 
     def _request(self, ticket: Ticket) -> Request:
-        return Request(ticket.url, self.settings.max_size, lambda kind: kind in HTML_TYPES + UNKNOWN_TYPES)
+        settings, conditions = self.settings, ticket.earlier.conditions if ticket.earlier else {}
+        if ticket.listing:
+            return Request(ticket.url, listings.MAX_SIZE, lambda _: True, conditions)
+        if not self.rules.scope.covers(ticket.url, ticket.host):  # it is only checked
+            return Request(ticket.url, settings.max_size, lambda _: False)
+        types = HTML_TYPES + UNKNOWN_TYPES + (listings.XML_TYPES if settings.sitemaps or settings.feeds else ())
+        types += listings.OTHER_TYPES if settings.sitemaps and not ticket.depth else ()  # a seed may be a sitemap
+        return Request(ticket.url, settings.max_size, types.__contains__, conditions)
 
     def _follow(self, ticket: Ticket, first: Reply) -> Errand[Reply]:
         """Follow a redirect that hands out a cookie or a session id, as long as it stays on the host.
@@ -56,7 +64,7 @@ class Visitor:
             if (target, header) in asked or not (yield from self._may_follow(ticket, name, hop)):
                 break
             asked.add((target, header))
-            request = self._request(ticket._replace(url=target))
+            request = self._request(ticket._replace(url=target, earlier=None))
             request.headers = {"Cookie": header} if header else {}
             reply, url = (yield from self.manners.ask(request)), target
             if name == ticket.url:

@@ -1,40 +1,33 @@
--- One row per URL of the next round, in queue order.
-with level as (
-    select rowid as id, host, hops, state, priority, turn, hash(url) as tiebreak
+-- One row per URL of the next round, in queue order. Nothing here sorts the whole level, which may be huge.
+with waiting as (
+    select rowid as id, host, turn - (priority::bigint << 62) as rank, hops, key
     from frontier
-    where depth = {depth} and (not barred or state = 'pending')
+    where state = 'pending' and depth = {depth} and hops <= {hops}
 ),
 
-waiting as (
-    select id, host, {order} as queue_key
-    from level
-    where state = 'pending' and hops <= {hops}
+-- `rank` alone is quicker to compare, and cuts the level down to little more than the round.
+cutoffs as (
+    select host, list_max(min(rank, {host_limit})) as cutoff from waiting group by host
 ),
 
-affordable as (
-    select id, queue_key, row_number() over (partition by host order by queue_key) as place_at_host, host
+fronts as (
+    select *, row_number() over (partition by host order by rank, hops, key) as place_at_host
     from waiting
-    qualify place_at_host <= {host_limit}
+    join cutoffs using (host)
+    where rank <= cutoff
 ),
 
 planned as (
-    select id, queue_key, place_at_host
-    from affordable
+    select id, rank, hops, key, place_at_host
+    from fronts
     left join ({spent}) using (host)
     where place_at_host + coalesce(spent, 0) <= {host_budget}
-    order by queue_key
+    order by rank, hops, key
     limit {limit}
-),
-
--- Over the whole level, so that a place does not depend on how the level was cut into rounds.
-places as (
-    select priority, turn, row_number() over (order by priority desc, turn) - 1 as place
-    from (select distinct priority, turn from level)
 )
 
-select url, host, depth, parent_url, place, hops, via, listing
-from planned
+select url, host, depth, parent_url, place, planned.hops, via, listing
+from (from planned where place_at_host <= {share}) as planned
 join frontier on frontier.rowid = planned.id
-join places using (priority, turn)
-where place_at_host <= {share}
-order by queue_key
+join places using (rank)
+order by rank, planned.hops, planned.key

@@ -1,0 +1,35 @@
+"""What earlier crawls in the lake know, put beside the frontier so that a crawl need not fetch it again."""
+
+import pyarrow as pa
+
+from linklake.frontier.store import Frontier
+from linklake.frontier.ticket import Earlier, Ticket
+from linklake.lake.catalog import NUMBERED, scan, statement
+
+
+class History:
+    def __init__(self, frontier: Frontier) -> None:
+        self.db, lake = frontier.db, frontier.lake
+        pages, bodies = lake.settled_files("pages"), lake.settled_files("bodies")
+        # A rendered page can change though its HTML does not.
+        self.validating = bool(pages and bodies) and not frontier.settings.render
+        if self.validating:
+            tables = {"pages": scan(pages, options=NUMBERED), "bodies": scan(bodies, options=NUMBERED)}
+            query = statement("frontier/earlier", **tables, max_size=frontier.settings.max_size)
+            self.db.execute(f"create table earlier as {query}")
+
+    def annotate(self, tickets: list[Ticket]) -> list[Ticket]:
+        if not self.validating:
+            return tickets
+        self.db.register("asked", pa.table({"url": [ticket.url for ticket in tickets]}))
+        found = self.db.execute("select url, earlier.* exclude (key) from asked join earlier on key = md5_number(url)")
+        earlier = {url: Earlier(*fields) for url, *fields in found.fetchall()}
+        return [ticket._replace(earlier=earlier.get(ticket.url)) for ticket in tickets]
+
+
+def without_old_entries(frontier: Frontier, paths: pa.Table) -> pa.Table:
+    """For a feed crawl. An entry that got no answer or a server's error is tried again."""
+    frontier.db.register("paths", paths)
+    answered = f"select url from all_pages where crawl_id < {frontier.crawl_id} and status < 500"
+    frontier.catalog.provide(answered)
+    return frontier.db.sql(f"from paths where via <> 'entry' or url not in ({answered})").to_arrow_table()

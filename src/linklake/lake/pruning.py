@@ -1,0 +1,62 @@
+"""Drops old crawls, and the bodies that only they used. If it is cut short, running it again finishes the job."""
+
+import shutil
+import time
+from typing import NamedTuple
+
+from linklake.lake import parquet, snapshots
+from linklake.lake.catalog import NUMBERED, Catalog, open_database, scan, statement
+from linklake.lake.compaction import sweep
+from linklake.lake.layout import Lake, crawl_of
+from linklake.lake.lock import writing
+from linklake.lake.schema import FULL_CRAWLS
+
+
+class Pruned(NamedTuple):
+    crawls: int
+    bodies: int
+
+
+def prune(lake: Lake, keep: int) -> Pruned:
+    with writing(lake.check()), open_database() as connection:
+        sweep(lake)
+        catalog = Catalog(lake, connection)
+        kept = {crawl_id for (crawl_id,) in catalog.execute(statement("lake/kept", keep=keep)).fetchall()}
+        dropped = lake.published() - kept
+        if dropped:
+            for batch in lake.work.glob("*/batch-*"):  # an unfinished crawl's tickets point into the old files
+                shutil.rmtree(batch)
+        for table in ("crawls", "pages", "links", "urls"):  # without its row in crawls, a crawl is in no view
+            for path in lake.table_files(table):
+                if crawl_of(path) not in kept:
+                    path.unlink()
+        if lake.table_files("full_crawls"):
+            left = catalog.query("from full_crawls where crawl_id in (select crawl_id from crawls)").to_arrow_table()
+            snapshots.replace(lake, FULL_CRAWLS, [left])
+        return Pruned(len(dropped), _drop_unused_bodies(catalog))
+
+
+def _drop_unused_bodies(catalog: Catalog) -> int:
+    lake, dropped = catalog.lake, 0
+    if not (files := lake.settled_files("bodies")):
+        return 0
+    # A body is in two files if an earlier prune was cut short. One of them keeps it.
+    found = catalog.execute(f"""
+        with stored as (
+            select content_hash, parse_filename(filename) as file, file_row_number as row
+            from {scan(files, options=NUMBERED)}
+        ),
+        used as (
+            select content_hash, max(file) as file, true as used
+            from stored semi join all_pages using (content_hash) group by content_hash
+        )
+        select file, count(*), list(row order by row) filter (used)
+        from stored left join used using (content_hash, file) group by file having count(used) < count(*)
+    """)
+    for name, total, rows in found.fetchall():
+        path = files[0].with_name(name)
+        if rows:
+            parquet.merge(lake.table_file("bodies", crawl_of(path), f"p{time.time_ns()}"), {path: rows})
+        path.unlink()
+        dropped += total - len(rows or ())
+    return dropped

@@ -1,0 +1,31 @@
+-- One row per crawl that prune keeps.
+with recent as (
+    select crawl_id, kind
+    from crawls
+    where state = 'finished' and kind in ('crawl', 'visit')
+    qualify row_number() over (partition by kind order by crawl_id desc) <= {keep}
+),
+
+recent_of_site as (
+    select crawl_id, site from full_crawls qualify row_number() over (partition by site order by crawl_id desc) <= {keep}
+),
+
+oldest_of_site as (
+    select site, min(crawl_id) as full_id from recent_of_site group by site
+)
+
+select crawl_id from recent
+union
+select crawl_id from recent_of_site
+union
+select crawl_id
+from all_pages
+semi join (select crawl_id from crawls where kind = 'feed') using (crawl_id)
+join oldest_of_site on site = site_of(url)
+where crawl_id > full_id
+union
+select crawl_id
+from crawls
+where finished_at is null
+    or crawl_id = (select max(crawl_id) from crawls)
+    or (kind = 'crawl' and crawl_id > (select coalesce(min(crawl_id), 0) from recent where kind = 'crawl'))

@@ -1,0 +1,19 @@
+-- One row per URL that was requested as a sitemap or feed, or turned out to be one.
+with dates as (
+    select
+        source_url as url,
+        max(lastmod) as latest_entry_at,
+        max(lastmod) filter (lastmod < now() + interval 1 day) as published_at
+    from {links}
+    where lastmod is not null
+    group by source_url
+)
+
+select
+    url, pages.parent_url, via, kind, pages.depth, redirect_url, title, fetched_at, latest_entry_at, published_at,
+    coalesce(error, if(status >= 400, 'status ' || status, null)) as error
+from {pages} as pages
+join frontier using (url)
+left join dates using (url)
+where listing or kind in ('sitemap', 'feed')
+order by pages.depth, pages.hops, url

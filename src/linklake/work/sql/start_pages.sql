@@ -1,0 +1,13 @@
+-- One row per site that has a good HTML page: the shallowest, with its body.
+with good as (
+    select site_of(url) as site, * from {pages} where kind = 'html' and status = 200
+),
+
+starts as (
+    from good semi join (select arg_min(url, (depth, place, hops, url)) as url from good group by site) using (url)
+)
+
+-- A body that several parts hold comes several times. Too few words are no sign of a language.
+select url, headers, body, title, declared_lang, if(word_count >= 8, lang, null) as lang
+from {bodies} as bodies
+join starts using (content_hash)

@@ -1,0 +1,134 @@
+import pytest
+
+import linklake
+from linklake.frontier import turns
+from support.listings import FEED_TAG, rss, sitemap
+from support.processes import background, cli, until
+from support.web import Reply, page, redirect
+
+
+@pytest.fixture
+def monitor(web, lake, tmp_path):
+    """Runs the flow with these sites on the allow list, and returns the kinds of the crawls that it made."""
+
+    def run(*sites, blocked=(), **settings):
+        for name, listed in {"allow": sites, "block": blocked}.items():
+            (tmp_path / f"{name}.txt").write_text("\n".join(site.url for site in listed))
+        for site in web.sites:
+            site.hits.clear()
+        lists = {"allow_list": tmp_path / "allow.txt", "block_list": tmp_path / "block.txt"}
+        made = linklake.monitor(lake=lake.path, proxy=web.proxy, **{"delay": 0, "workers": 1} | lists | settings)
+        kinds = dict(lake.sql("select crawl_id, kind from crawls"))
+        return [kinds[summary.crawl_id] for summary in made]
+
+    return run
+
+
+def sites(lake, columns):
+    return {
+        host: row[0] if len(row) == 1 else tuple(row) for host, *row in lake.sql(f"select host, {columns} from sites")
+    }
+
+
+def test_full_crawls_feed_crawls_and_nothing_due(web, lake, monitor):
+    blog = web.site({"/": page("/about", head=FEED_TAG.format("/feed")), "/about": page()}, name="blog.test")
+    blog.routes |= {"/feed": rss("/1"), "/1": page(), "/2": page("/deeper"), "/sitemap.xml": sitemap("/about")}
+    quiet = web.site(name="quiet.test").tree(3)
+    assert monitor(blog, quiet, feed_interval=0) == ["full"]
+    schedule = sites(lake, "next_full_crawl")
+    assert set(sites(lake, "round(epoch(next_full_crawl - now()) / 3600)").values()) == {168}
+
+    blog["/feed"] = rss("/1", "/2")
+    assert monitor(blog, quiet) == ["feed"]
+    assert (blog.requested, quiet.requested) == (["/feed", "/2"], [])
+    assert set(lake.fates(blog)) == {"/", "/about", "/feed", "/sitemap.xml", "/1", "/2"}
+    assert lake.sql("select count(*), count(distinct url) from pages") == [(10, 10)]
+    assert lake.column("select count(*) from links where kind = 'entry'") == [2]
+    assert sites(lake, "day(last_published_at)") == {"blog.test": 2, "quiet.test": None}
+
+    assert monitor(blog, quiet) == []
+    assert (blog.hits + quiet.hits, sites(lake, "next_full_crawl")) == ([], schedule)
+    assert set(sites(lake, "round(epoch(next_feed_crawl - now()) / 60)").values()) == {60}
+
+
+def test_edits_of_the_lists_and_each_sites_own_latest_crawl(web, lake, monitor):
+    a, b, c = (web.site(name=f"{name}.test").tree(2) for name in "abc")
+    monitor(a)
+    schedule = sites(lake, "next_full_crawl")["a.test"]
+    monitor(b, c, full_interval=0)
+    assert sites(lake, "crawl_enabled") == {"a.test": False, "b.test": True, "c.test": True}
+    b["/"] = page(title="new")
+    for _ in range(2):
+        monitor(a, b, c, blocked=[c], full_interval=0)
+        assert a.hits + c.hits == []
+    assert sites(lake, "allowed, crawl_enabled")["c.test"] == (False, False)
+    assert sites(lake, "next_full_crawl")["a.test"] == schedule
+
+    latest = "select host, crawl_id, count(*) from pages where status = 200 group by all order by all"
+    assert lake.sql(latest) == [("a.test", 1, 2), ("b.test", 4, 1), ("c.test", 2, 2)]
+    cli("prune", "--keep", 1, "--lake", lake.path)
+    assert lake.column("select crawl_id from crawls") == [1, 2, 4]
+    assert lake.crawl(a, proxy=web.proxy).column("select distinct crawl_id from pages") == [5]
+
+
+def test_linked_sites_are_visited_and_enabled_by_language(web, lake, monitor):
+    german = web.site(
+        {"/": Reply('<html lang="de"><a href="/mehr">x</a><a href="//beyond.test/">y</a>')}, name="de.test"
+    )
+    french = web.site({"/": Reply('<html lang="fr">')}, name="fr.test")
+    moved, blocked = web.site({"/": redirect(german.url)}, name="old.test"), web.site(name="blocked.test")
+    version = '<link rel="alternate" hreflang="fr" href="//fr.test/">'
+    home = web.site({"/": page(moved / "deep", blocked.url, head=version)}, name="home.test")
+
+    assert monitor(home, blocked=[blocked], max_new_sites=0) == ["full"]
+    assert monitor(home, blocked=[blocked], max_new_sites=1) == ["visit"]
+    assert bool(french.hits) != bool(moved.hits)
+    assert monitor(home, blocked=[blocked]) == ["visit"]
+    assert [host for host, enabled in sites(lake, "crawl_enabled").items() if enabled] == ["home.test"]
+    assert monitor(home, blocked=[blocked]) == []
+
+    assert monitor(home, blocked=[blocked], languages="de,it", max_new_sites=0) == ["full"]
+    assert ("/mehr" in german.requested, french.hits, moved.hits) == (True, [], [])
+    assert monitor(home, blocked=[blocked], revisit_interval=0) == ["visit"]
+    assert (french.requested, blocked.hits) == (["/"], [])
+    assert set(lake.column("select host from pages")) == {"home.test", "de.test"}
+
+
+def test_a_site_that_fails_rests_until_the_revisit_interval_is_over(web, lake, monitor):
+    site = web.site({"/": redirect("http://www.a.test/")}, name="a.test")
+    monitor(site)
+    state = "crawl_enabled, error, next_full_crawl is null, next_feed_crawl is null"
+    assert sites(lake, state)["a.test"] == (False, "status 404", True, True)
+    web.named["www.a.test"].tree(2)
+    assert monitor(site) == []
+    assert monitor(site, revisit_interval=0) == ["full"]
+    assert sites(lake, state) == {"a.test": (True, None, False, False), "www.a.test": (False, None, True, True)}
+    assert lake.column("select count(*) from pages where status = 200") == [2]
+
+
+def test_stopped_sites_stay_due_and_all_get_their_turn(web, lake, monitor, monkeypatch):
+    monkeypatch.setattr(turns, "GROUP", 2)
+    endless, small = web.site(name="endless.test").tree(900, latency=0.1), web.site({"/": page()}, name="small.test")
+    late = web.site(name="late.test").tree(2)
+    monitor(endless, small, late, max_time=3)
+    due = "next_full_crawl < now(), crawl_active"
+    assert sites(lake, due) == {"endless.test": (True, False), "small.test": (False, False), "late.test": (True, False)}
+    assert lake.column("select distinct host from pages") == ["small.test"]
+    first = set(endless.pages_requested)
+
+    monitor(endless, small, late, max_time=4)
+    assert late.hits[-1].start < endless.hits[0].start
+    assert not first & set(endless.pages_requested)
+    monitor(small, late)
+    assert (endless.hits, lake.column("select distinct state from crawls")) == ([], ["finished"])
+
+
+def test_a_killed_run_leaves_no_site_locked(web, lake, monitor, tmp_path):
+    site = web.site(name="a.test").tree(8)
+    (listing := tmp_path / "sites.txt").write_text(site.url)
+    with background("monitor", "--allow-list", listing, "--lake", lake.path, "--proxy", web.proxy):
+        until(lambda: site.pages_requested)
+    assert sites(lake, "crawl_active") == {"a.test": True}
+    assert monitor(site) == ["full"]
+    assert sites(lake, "crawl_active, next_full_crawl > now()") == {"a.test": (False, True)}
+    assert "--allow-list is missing" in cli("monitor", "--lake", lake.path, status=2).stderr

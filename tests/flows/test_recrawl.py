@@ -1,0 +1,52 @@
+import shutil
+
+from support.lakes import Crawled
+from support.listings import FEED_TAG, cached, rss
+from support.processes import cli
+from support.web import HTML, Reply, page
+
+DATE = "Sun, 01 Mar 2020 12:00:00 GMT"
+LATIN = Reply("<title>é</title>".encode("latin-1"), 200, {"Content-Type": "text/html; charset=latin1"})
+
+
+def test_an_unchanged_site_gives_the_same_tables_with_no_body_sent(web, lake, tmp_path):
+    site = web.site({
+        "/": cached(page("/latin", "/big", head=FEED_TAG.format("/feed"))),
+        "/latin": cached(LATIN, "Last-Modified", DATE),
+        "/big": cached(page(text="x" * 2000)),
+        "/feed": cached(rss("/latin")),
+    })  # fmt: skip
+    settings = {"feeds": True, "max_size": 1000}
+    before = lake.crawl(site, **settings).snapshot()
+    moved = Crawled(shutil.move(lake.path, tmp_path / "moved [1]"))
+    for _ in range(2):
+        site.hits.clear()
+        assert moved.crawl(site, **settings).snapshot() == before
+        assert [hit.path for hit in site.hits if hit.status != 304] == ["/big"]  # only a part of it is stored
+    assert moved.column("select url from pages where not not_modified") == [site / "big"]
+    assert moved.column(f"select count(*) from '{moved.path.parent}/*/tables/bodies/*.parquet'") == [4]
+
+
+def test_a_304_updates_the_headers_and_a_change_is_fetched(web, lake):
+    site = web.site({"/": cached(page("/a"), **{"X-Robots-Tag": "noindex", "Content-Type": "text/plain"})})
+    site["/a"] = cached(page(title="old"))
+    lake.crawl(site)
+    site["/a"] = cached(page(title="new"), value='"v2"')
+    home, changed = lake.crawl(site).rows("from pages order by url")
+    assert (home["status"], home["noindex"], home["headers"]["content-type"]) == (200, True, HTML["Content-Type"])
+    assert (changed["title"], changed["not_modified"]) == ("new", False)
+
+
+def test_prune_drops_old_crawls_and_the_bodies_that_only_they_used(web, lake):
+    site = web.site({"/": cached(page("/a"))})
+    for edition in range(3):
+        site["/a"] = page(text=f"edition {edition}")
+        lake.crawl(site)
+    latest = lake.snapshot()[:3]
+    assert "--keep 0" in cli("prune", "--keep", 0, "--lake", lake.path, status=2).stderr
+    assert cli("prune", "--keep", 2, "--lake", lake.path).stdout == "Dropped 1 crawl and 1 stored page.\n"
+    assert lake.column("select distinct crawl_id from all_urls order by 1") == [2, 3]
+    assert lake.column("select text from bodies order by 1") == ["edition 1", "edition 2", "to /a"]
+    assert lake.crawl(site).snapshot()[:3] == latest
+    assert site.hits[-2].status == 304
+    assert lake.column(f"select count(*) from '{lake.path}/tables/bodies/*.parquet'") == [3]
