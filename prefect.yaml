@@ -48,3 +48,20 @@ deployments:
         lake: data/monitor
         allow_list: data/sites.txt
         max_time: 3000
+
+  - name: discover
+    description: Look for new .rw domains every Sunday.
+    entrypoint: linklake.flows.discover.discover
+    work_pool: *pool
+    concurrency_limit: *one_at_a_time
+    schedules:
+      - cron: "0 3 * * 0"
+        timezone: UTC
+    parameters:
+      tld: rw
+      seeds: [data/rw-seeds.txt]
+      out: data/sites.json
+      settings:
+        lake: data/discover
+        max_depth: 3
+        max_time: 14400

@@ -1,19 +1,21 @@
-"""seed ─► for each level: fetch ─► extract ─► dedupe ─► publish."""
+"""seed ─► for each level: fetch ─► extract ─► dedupe ─► profile ─► rank ─► publish ─► compare."""
 
 from prefect import flow
 
 from linklake.analysis.summary import Summary
 from linklake.errors import CrawlError
 from linklake.frontier.seeds import read_seeds
-from linklake.frontier.sitelists import SiteLists
 from linklake.lake.crawls import Crawl
 from linklake.settings import Settings
+from linklake.tasks.compare import compare
 from linklake.tasks.level import Stagehand, crawl_level
 from linklake.tasks.profile import profile
 from linklake.tasks.publish import publish
+from linklake.tasks.rank import rank
 from linklake.tasks.seed import seed
 from linklake.tasks.setup import gather_credentials, open_shift
-from linklake.work.job import Job, match_unfinished
+from linklake.work.everyday import crawling
+from linklake.work.job import Job, MakeJob, has_pages, match_unfinished
 from linklake.work.run import Run, open_run
 from linklake.work.shift import Shift
 
@@ -24,11 +26,26 @@ def crawl(seeds: list[str], settings: Settings = Settings()) -> Summary:  # noqa
 
     A seed is a URL, a bare domain, or a file of them.
     """
+    return run_job(crawling, seeds, settings)
+
+
+def run_job(make_job: MakeJob, seeds: list[str], settings: Settings) -> Summary:
     secrets = gather_credentials(settings)
-    job = Job(read_seeds(seeds, secrets.logins, sessions=not settings.traps), settings, SiteLists(settings))
+    job = make_job(read_seeds(seeds, secrets.logins, sessions=not settings.traps), settings)
     with open_shift(settings, secrets, job.seeds) as (shift, stagehand):
-        summary = start_or_resume(shift, stagehand, job)
-    return require_pages(summary)
+        earlier, superseded = match_unfinished(shift.lake, job)
+        for old in superseded:
+            abandon(shift, old)
+        with open_run(shift, job, earlier) as run:
+            walk(run, stagehand)
+            if has_pages(run.lake, run.crawl_id):
+                rank(run.lake)
+            summary = publish(run)
+        if summary.state == "finished" and summary.crawl_id > 1:
+            compare(run.lake, settings.fail_on)
+    if summary.state == "failed":
+        raise CrawlError(f"No page could be fetched. {summary.failure}")
+    return summary
 
 
 def walk(run: Run, stagehand: Stagehand) -> None:
@@ -36,17 +53,8 @@ def walk(run: Run, stagehand: Stagehand) -> None:
     seed(run)
     while (depth := run.next_level()) is not None:
         crawl_level(run, stagehand, depth)
-    stagehand.artifact.update(run.progress, at_once=True)
+    stagehand.report(run, at_once=True)
     profile(run)
-
-
-def start_or_resume(shift: Shift, stagehand: Stagehand, job: Job) -> Summary:
-    earlier, superseded = match_unfinished(shift.lake, job)
-    for old in superseded:
-        abandon(shift, old)
-    with open_run(shift, job, earlier) as run:
-        walk(run, stagehand)
-        return publish(run)
 
 
 def abandon(shift: Shift, old: Crawl) -> None:
@@ -55,9 +63,3 @@ def abandon(shift: Shift, old: Crawl) -> None:
         seed(run)
         profile(run)
         publish(run, abandon=True)
-
-
-def require_pages(summary: Summary) -> Summary:
-    if summary.state == "failed":
-        raise CrawlError(f"No page could be fetched. {summary.failure}")
-    return summary

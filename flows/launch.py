@@ -3,43 +3,60 @@
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
+from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from linklake import credentials
+from linklake.analysis.summary import Summary
 from linklake.credentials import Credentials
-from linklake.errors import UsageError
+from linklake.flows.server import quiet_prefect
 from linklake.frontier.seeds import Seed, read_seeds
 from linklake.frontier.sitelists import SiteLists
 from linklake.lake.layout import Lake
 from linklake.lake.lock import check_writable
-from linklake.settings import MonitorSettings, Settings
-
-if TYPE_CHECKING:
-    from linklake.analysis.summary import Summary
+from linklake.settings import DiscoverSettings, MonitorSettings, Settings
+from linklake.work import everyday
+from linklake.work.crew import muster
+from linklake.work.equipment import check_equipment
+from linklake.work.job import MakeJob, match_unfinished
 
 S = TypeVar("S", bound=Settings)
+Seeds = Seed | Iterable[Seed]
 INLINE_SEEDS = 100_000  # characters; Prefect takes 512 KiB of parameters
+SAVE_DEFAULTS = {"scope": "any", "max_depth": None}
+URLS_DEFAULTS = {"max_depth": None}
 
 
-def crawl(seeds: Seed | Iterable[Seed], **settings: Any) -> "Summary":
+def crawl(seeds: Seeds, **settings: Any) -> Summary:
     """Run the crawl flow. Settings are named as in docs/settings.md, such as `max_depth=3`."""
-    parsed, secrets = split_settings(Settings, settings)
-    with checked_seeds(seeds, parsed, secrets) as urls, prefect_at_hand(parsed, secrets):
-        from linklake.flows.crawl import crawl as crawl_flow
-
-        return crawl_flow(urls, parsed)
+    return _launch("crawl", everyday.crawling, seeds, *split_settings(Settings, settings))
 
 
-def monitor(**settings: Any) -> "list[Summary]":
+def discover(tld: str, seeds: Seeds, out: Seed = "sites.json", **settings: Any) -> Summary:
+    """Run the discover flow, which adds the domains under a suffix to a JSON file."""
+    job = partial(everyday.discovering, tld, Path(out))
+    return _launch("discover", job, seeds, *split_settings(DiscoverSettings, settings), tld=tld, out=Path(out))
+
+
+def save(seeds: Seeds, max_pages: int, folder: Path, /, **settings: Any) -> Summary:
+    job = partial(everyday.saving, max_pages, folder)
+    parsed = split_settings(Settings, SAVE_DEFAULTS | {"lake": folder} | settings)
+    return _launch("save", job, seeds, *parsed, max_pages=max_pages, folder=folder)
+
+
+def urls(seeds: Seeds, out: Path, **settings: Any) -> Summary:
+    parsed = split_settings(Settings, URLS_DEFAULTS | {"lake": out} | settings)
+    return _launch("urls", partial(everyday.listing, out), seeds, *parsed, out=out)
+
+
+def monitor(**settings: Any) -> list[Summary]:
     """Run the monitor flow once. Returns a summary of each crawl that was due."""
     parsed, secrets = split_settings(MonitorSettings, settings)
     SiteLists(parsed)
     check_writable(Lake(parsed.lake))
-    with prefect_at_hand(parsed, secrets):
-        from linklake.flows.monitor import monitor as monitor_flow
-
-        return monitor_flow(parsed)
+    return list(_call("monitor", parsed, secrets))
 
 
 def split_settings(model: type[S], values: Mapping[str, Any]) -> tuple[S, Credentials]:
@@ -48,47 +65,38 @@ def split_settings(model: type[S], values: Mapping[str, Any]) -> tuple[S, Creden
     secrets = Credentials.from_environment()
     secrets.update(Credentials(rest.pop("header", ()), rest.pop("proxy", None)))
     settings = model.parse(rest)
+    check_equipment(settings)
     proxy = secrets.proxy and credentials.without_password(secrets.proxy)
-    if settings.ca_bundle:
-        _check_bundle(settings.ca_bundle)
     return settings.model_copy(update={"lake": Lake(settings.lake).path, "proxy": proxy}), secrets
 
 
-@contextmanager
-def checked_seeds(seeds: Seed | Iterable[Seed], settings: Settings, secrets: Credentials) -> Iterator[list[str]]:
-    """The seeds as a flow's parameter, once it is clear that the lake will take them."""
+def _launch(
+    flow: str, make_job: MakeJob, seeds: Seeds, settings: Settings, secrets: Credentials, **parameters: object
+) -> Summary:
     many = seeds if isinstance(seeds, Iterable) and not isinstance(seeds, str) else [seeds]
-    urls = read_seeds(many, secrets.logins, sessions=not settings.traps)
-    from linklake.work.job import Job, match_unfinished
-
+    addresses = read_seeds(many, secrets.logins, sessions=not settings.traps)
     check_writable(lake := Lake(settings.lake))
-    match_unfinished(lake, Job(urls, settings, SiteLists(settings)))
-    if sum(map(len, urls)) <= INLINE_SEEDS:
-        yield urls
+    match_unfinished(lake, make_job(addresses, settings))
+    with _as_parameter(addresses) as parameter:
+        summary: Summary = _call(flow, settings, secrets, seeds=parameter, **parameters)
+    return summary
+
+
+@contextmanager
+def _as_parameter(seeds: list[str]) -> Iterator[list[str]]:
+    if sum(map(len, seeds)) <= INLINE_SEEDS:
+        yield seeds
         return
     with tempfile.TemporaryDirectory() as folder:
-        (path := Path(folder, "seeds.txt")).write_text("\n".join(urls), encoding="utf-8")
+        (path := Path(folder, "seeds.txt")).write_text("\n".join(seeds), encoding="utf-8")
         yield [str(path)]
 
 
-@contextmanager
-def prefect_at_hand(settings: Settings, secrets: Credentials) -> Iterator[None]:
-    from linklake.flows.server import quiet_prefect
-    from linklake.work.crew import muster
-
+def _call(flow: str, settings: Settings, secrets: Credentials, **parameters: object) -> Any:
     muster(settings.processes)
     token = credentials.given.set(secrets)
     try:
         with quiet_prefect():
-            yield
+            return getattr(import_module(f"linklake.flows.{flow}"), flow)(settings=settings, **parameters)
     finally:
         credentials.given.reset(token)
-
-
-def _check_bundle(path: Path) -> None:
-    from linklake.web.http import tls_context
-
-    try:
-        tls_context(path)
-    except OSError:
-        raise UsageError(f"--ca-bundle {path} holds no certificate. Give a PEM file.") from None

@@ -11,8 +11,10 @@ from linklake.frontier.turns import Turn, due_turns
 from linklake.lake import crawls
 from linklake.settings import MonitorSettings
 from linklake.tasks.announce import announce
+from linklake.tasks.compare import compare
 from linklake.tasks.level import Stagehand
 from linklake.tasks.publish import publish
+from linklake.tasks.rank import rank
 from linklake.tasks.setup import gather_credentials, open_shift
 from linklake.work.checkin import check_in, checked_out
 from linklake.work.job import Job
@@ -36,7 +38,7 @@ NARROWER: dict[str, dict[str, object]] = {
 @flow(persist_result=False)
 def monitor(settings: MonitorSettings) -> list[Summary]:
     """Keep the sites of an allow list fresh: do the full crawls, feed crawls and visits that are due, and end."""
-    lists, summaries = SiteLists(settings), []
+    lists, started, summaries = SiteLists(settings), crawls.now(), []
     with open_shift(settings, gather_credentials(settings), lists.allow.urls) as (shift, stagehand):
         for left in crawls.unfinished(shift.lake):  # only a full crawl is worth going on with
             if left.kind in NARROWER or (left.kind == "full" and settings.restart):
@@ -48,10 +50,13 @@ def monitor(settings: MonitorSettings) -> list[Summary]:
                 summaries.append(take_turn(shift, stagehand, roster, turn))
                 if shift.time_is_up:
                     break
-            if summaries:
-                roster.review()  # a visit may have found a site in one of the languages
-            else:
+            if not summaries:
                 announce("Nothing is due.")
+                return []
+            roster.review()  # a visit may have found a site in one of the languages
+        rank(shift.lake)
+        just_finished = f"select site from full_crawls where finished_at >= '{started}'"
+        compare(shift.lake, settings.fail_on, f"changes where site_of(url) in ({just_finished})")
     return summaries
 
 

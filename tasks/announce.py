@@ -2,12 +2,13 @@
 
 import re
 import time
+from collections.abc import Mapping
 from uuid import UUID
 
 from prefect import get_run_logger
 from prefect.artifacts import create_markdown_artifact, create_progress_artifact, update_progress_artifact
 
-from linklake.analysis.summary import Summary
+from linklake.analysis.summary import Summary, count
 from linklake.work.progress import Progress, log
 
 UPDATE_INTERVAL = 5.0
@@ -26,6 +27,11 @@ def as_code(lines: list[str]) -> str:
 def post_summary(summary: Summary) -> None:
     get_run_logger().info("%s", summary)
     create_markdown_artifact(as_code(summary.lines()), key="crawl-summary", description=f"Crawl {summary.crawl_id}")
+
+
+def post_domains(new: Mapping[str, str]) -> None:
+    lines = [f"{domain}, on {page}" for domain, page in sorted(new.items())] or ["None."]
+    create_markdown_artifact(as_code(lines), key="new-domains", description=count(len(new), "new domain"))
 
 
 class ProgressArtifact:

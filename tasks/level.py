@@ -21,7 +21,6 @@ from linklake.work.round import Round
 from linklake.work.run import Run
 
 TICK = 0.05
-DEDUPE_INTERVAL = 5.0  # seconds at least; a large frontier gets more, to keep deduping a small share
 
 
 class Stagehand:
@@ -44,6 +43,12 @@ class Stagehand:
             futures.remove(future)
             self._ended.remove(id(future))
         return [future.result() for future in done]
+
+    def report(self, run: Run, at_once: bool = False) -> None:
+        run.progress.report()
+        self.artifact.update(run.progress, at_once)
+        for news in run.update_outlet(at_once):
+            announce(news)
 
     def wait(self) -> None:
         self._bell.wait(TICK)
@@ -75,7 +80,7 @@ def _play(run: Run, stagehand: Stagehand, round_: Round, depth: int) -> None:
     fetching = [stagehand.submit(fetch_batch, crew=crew, batch=spool.folder, depth=depth) for spool in round_.spools]
     extracting: list[PrefectFuture[list[Path]]] = []
     waiting: list[Path] = []
-    dedupe_at = time.monotonic() + DEDUPE_INTERVAL
+    dedupe_at = _next_dedupe(run)
     while fetching or extracting:
         stagehand.wait()
         stagehand.collect(fetching)
@@ -88,11 +93,15 @@ def _play(run: Run, stagehand: Stagehand, round_: Round, depth: int) -> None:
                 stagehand.submit(extract_links, crew=crew, extract=run.extract, answers=share, depth=depth)
             )
         round_.keep_time()
-        run.progress.report()
-        stagehand.artifact.update(run.progress)
-        if round_.harvest and ((started := time.monotonic()) > dedupe_at or not (fetching or extracting)):
+        stagehand.report(run)
+        if round_.harvest and (time.monotonic() > dedupe_at or not (fetching or extracting)):
             dedupe(run, round_.take_harvest(), depth)
-            dedupe_at = time.monotonic() + max(DEDUPE_INTERVAL, 20 * (time.monotonic() - started))
+            dedupe_at = _next_dedupe(run)
+
+
+def _next_dedupe(run: Run) -> float:
+    """Its cost follows the frontier's size, so a large one is deduped less often."""
+    return time.monotonic() + 3 + (run.progress.done + run.progress.queued) / 100_000
 
 
 def _wind_down(round_: Round) -> None:

@@ -8,4 +8,5 @@ from linklake.work.run import Run
 @task(task_run_name="profile", **RETRYING)
 def profile(run: Run) -> None:
     """Describe each site from the pages that are stored already. It makes no request."""
-    Profiler(run).profile()
+    with run.frontier.catalog.joining_as_written():
+        Profiler(run).profile()

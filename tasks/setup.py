@@ -15,6 +15,7 @@ from linklake.lake.lock import writing
 from linklake.settings import Settings
 from linklake.tasks.level import Stagehand
 from linklake.work.crew import Crew
+from linklake.work.equipment import check_equipment
 from linklake.work.shift import Shift
 
 
@@ -32,6 +33,7 @@ def gather_credentials(settings: Settings) -> Credentials:
 
 @contextmanager
 def open_shift(settings: Settings, secrets: Credentials, typed_seeds: list[str]) -> Iterator[tuple[Shift, Stagehand]]:
+    check_equipment(settings)
     with ExitStack() as stack:
         lake = stack.enter_context(writing(Lake(settings.lake)))
         sweep(lake)

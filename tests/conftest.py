@@ -4,6 +4,8 @@ import tempfile
 
 import pytest
 
+from linklake import UsageError
+from linklake.web.chromium import find_chromium
 from support.lakes import Crawled
 from support.processes import QUIET, await_prefect, prefect_server
 from support.web import Web
@@ -29,6 +31,14 @@ def pytest_unconfigure():
 @pytest.fixture(scope="session")
 def prefect():
     await_prefect(os.environ["PREFECT_API_URL"])
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    try:
+        return find_chromium()
+    except UsageError:
+        pytest.skip("there is no Chromium on the PATH")
 
 
 @pytest.fixture

@@ -11,11 +11,11 @@ from linklake.errors import CrawlError, UsageError
 if TYPE_CHECKING:
     from linklake.analysis.connection import connect
     from linklake.analysis.summary import Summary
-    from linklake.flows.launch import crawl, monitor
+    from linklake.flows.launch import crawl, discover, monitor
     from linklake.settings import Settings
 
 __version__ = "0.1.0"
-__all__ = ["CrawlError", "Settings", "Summary", "UsageError", "connect", "crawl", "monitor"]
+__all__ = ["CrawlError", "Settings", "Summary", "UsageError", "connect", "crawl", "discover", "monitor"]
 
 # Prefect reads these when it is imported; without them it reports to its makers.
 os.environ.setdefault("PREFECT_SERVER_ANALYTICS_ENABLED", "false")
@@ -24,6 +24,7 @@ os.environ.setdefault("DO_NOT_TRACK", "1")
 _HOMES = {
     "connect": "analysis.connection",
     "crawl": "flows.launch",
+    "discover": "flows.launch",
     "monitor": "flows.launch",
     "Settings": "settings",
     "Summary": "analysis.summary",

@@ -173,6 +173,9 @@ class Settings(BaseModel):
     )
 
     select: Selectors = Field(default={}, description="NAME=CSS: keep the texts of the matches in pages.fields.")
+    fail_on: Annotated[Literal["broken"] | None, NoneWord] = Field(
+        default=None, description="With `broken`, fail the run if a page is newly broken since the crawl before."
+    )
 
     @model_validator(mode="after")
     def _agree(self) -> Self:
@@ -207,6 +210,12 @@ class Settings(BaseModel):
 def preset(name: str, default: object) -> Any:
     """A setting as in `Settings`, with another default."""
     return Field(default=default, description=Settings.model_fields[name].description)
+
+
+class DiscoverSettings(Settings):
+    """How to look for domains. Breadth is the point, so no one host may use up the run."""
+
+    max_pages_per_host: Limit = preset("max_pages_per_host", 100)
 
 
 class MonitorSettings(Settings):

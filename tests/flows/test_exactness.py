@@ -40,7 +40,7 @@ def search(graph, seeds, max_depth):
 def crawl_in_pieces(lake, sites, chance, monkeypatch, **settings):
     """Small rounds, and a stop after a random number of looks at the clock."""
     monkeypatch.setattr(planning, "ROUND", chance.choice([5, 9, 17]))
-    monkeypatch.setattr(dedupe, "PARTS_AT_ONCE", chance.choice([1, 3]))
+    monkeypatch.setattr(dedupe, "BYTES_AT_ONCE", chance.choice([1, 20_000]))
     for stop in (chance.randint(5, 60), chance.randint(5, 60), 10**9):
         looks = iter(range(stop))
         monkeypatch.setattr(Shift, "time_is_up", property(lambda _, looks=looks: next(looks, None) is None))

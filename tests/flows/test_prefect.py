@@ -1,6 +1,7 @@
 """What a run looks like on a real Prefect server, and a deployment on a real worker."""
 
 import contextlib
+import json
 import shutil
 import time
 
@@ -9,6 +10,7 @@ import yaml
 
 from support.lakes import Crawled
 from support.processes import ROOT, await_prefect, background, cli, prefect_api, prefect_server, until
+from support.web import page
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -49,6 +51,7 @@ def test_a_run_that_fetches_nothing_fails_and_says_why(web, lake):
 
 def test_the_deployments_run_on_a_process_worker(web, tmp_path, prefect):
     site = web.site().tree(2)
+    site["/1"] = page(head='<link rel="canonical" href="//www.shop.co.rw/">')  # stored, and never requested
     config = yaml.safe_load((ROOT / "prefect.yaml").read_text())
     assert all(deployment["schedules"] for deployment in config["deployments"])
     for deployment in config["deployments"]:
@@ -62,17 +65,21 @@ def test_the_deployments_run_on_a_process_worker(web, tmp_path, prefect):
         tmp_path / "data",
         ignore=shutil.ignore_patterns("lake", "monitor", "discover", "*.txt", "*.json"),
     )
-    for listing in ("seeds", "sites"):
+    for listing in ("seeds", "sites", "rw-seeds"):
         (tmp_path / f"data/{listing}.txt").write_text(site.url)
 
     worker = ["--no-prompt", "worker", "start", "--pool", "crawl", "--type", "process", "--install-policy", "never"]
     with background(*worker, program="prefect", env={"PREFECT_WORKER_QUERY_SECONDS": "1"}):
         until(lambda: prefect_api("/work_pools/filter"))
         cli("--no-prompt", "deploy", "--all", program="prefect", cwd=tmp_path)
-        cli("deployment", "run", "crawl/crawl", "--watch", "--watch-interval", 1, program="prefect")
+        for name in ("crawl/crawl", "discover/discover"):
+            cli("deployment", "run", name, "--watch", "--watch-interval", 1, program="prefect")
         fired = {"state": {"type": {"any_": ["COMPLETED"]}}, "tags": {"all_": ["auto-scheduled"]}}
         until(lambda: time.sleep(1) or prefect_api("/flow_runs/filter", flow_runs=fired), 200)
     assert Crawled(tmp_path / "data/monitor").sql("select site, next_full_crawl > now() from sites") == [
         (site.origin, True)
     ]
+    assert json.loads((tmp_path / "data/sites.json").read_text()) == ["shop.co.rw"]
+    (artifact,) = prefect_api("/artifacts/filter", artifacts={"key": {"any_": ["new-domains"]}})
+    assert "shop.co.rw" in artifact["data"]
     assert sorted(Crawled(tmp_path / "data/lake").column("select url from pages")) == [site.url, site / "1"]

@@ -48,3 +48,19 @@ def test_budgets_are_spent_in_queue_order_and_topped_up_after_skips(web, lake):
     assert big.pages_requested == ["/", "/1", "/3", "/4", "/5"]
     assert small.pages_requested == ["/", "/1", "/2", "/3"]
     assert (lake.fates(big)["/6"], lake.fates(small)["/4"]) == ("max_pages_per_host", "max_pages")
+
+
+def test_outside_links_and_assets_are_checked_once_and_not_followed(web, lake):
+    outside = web.site({"/ok": page("/never"), "/moved": redirect("/gone")})
+    html = f"""<img src="/gone.png"><script src="{outside / "a.js"}"></script>
+        <a href="{outside / "ok"}">a</a><a href="{outside / "ok"}">b</a>
+        <a href="{outside / "moved"}" rel="nofollow">c</a>"""
+    site = web.site({"/": Reply(html)})
+    lake.crawl(site, assets=True, max_depth=0)
+    assert (lake.column("select target_url from broken_links"), outside.hits) == ([site / "gone.png"], [])
+    lake.crawl(site, check_external=True, max_depth=0)
+    assert outside.requested == ["/robots.txt", "/ok", "/moved", "/gone"]
+    assert lake.sql("select target_url, status from broken_links") == [(outside / "moved", 404)]
+    assert lake.column("select site from sites") == [site.origin]
+    lake.crawl(site, check_external=True, assets=True)
+    assert len(lake.sql("from broken_links")) == 3

@@ -1,10 +1,11 @@
 """Where a crawl stands, in numbers and in words."""
 
 import shlex
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from linklake.lake.catalog import Catalog
+from linklake.lake.lock import is_busy
 
 REASONS = {
     "scope": "outside the scope; widen it with --scope",
@@ -40,6 +41,10 @@ class Summary:
     statuses: dict[str, int]
     skipped: dict[str, int]
     failure: str | None  # what befell the first seed, if nothing could be fetched
+
+    @property
+    def unreached(self) -> int:
+        return self.skipped.get("host_down", 0) + self.skipped.get("robots_unreachable", 0)
 
     def lines(self) -> list[str]:
         statuses = ", ".join(f"{count:,} {status}" for status, count in self.statuses.items())
@@ -103,6 +108,17 @@ def summarize(catalog: Catalog, crawl_id: int) -> Summary:
         skipped=skipped,
         failure=_failure(catalog, mine) if crawl["state"] == "failed" else None,
     )
+
+
+def current_summaries(catalog: Catalog) -> list[Summary]:
+    """Of the latest crawl, of those that are unfinished, and of a failed one that came last."""
+    found = catalog.execute("""
+        select crawl_id from crawls
+        where finished_at is null or crawl_id in ((from _latest), (select max(crawl_id) from crawls)) order by 1
+    """).fetchall()
+    busy = is_busy(catalog.lake)
+    summaries = [summarize(catalog, crawl_id) for (crawl_id,) in found]
+    return [replace(s, state="interrupted") if s.state == "running" and not busy else s for s in summaries]
 
 
 def _failure(catalog: Catalog, mine: str) -> str:

@@ -1,7 +1,7 @@
 import argparse
 
 from linklake.cli.display import attended
-from linklake.cli.flags import add_settings, chosen_settings
+from linklake.cli.flags import add_seeds, add_settings, chosen_settings
 from linklake.cli.output import say
 from linklake.flows.launch import crawl
 
@@ -9,7 +9,7 @@ EXAMPLE = "linklake crawl example.com --max-depth 3 --contact you@example.org"
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("seeds", nargs="+", metavar="SEED", help="A URL, a bare domain, or a .txt, .csv or .tsv file.")
+    add_seeds(parser)
     add_settings(parser)
 
 

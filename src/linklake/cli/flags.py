@@ -14,6 +14,10 @@ from linklake.settings import Settings, flag
 HEADER_HELP = "'Name: value' to send to the seeds' own hosts; never stored. Or lines of $LINKLAKE_HEADERS."
 
 
+def add_seeds(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("seeds", nargs="+", metavar="SEED", help="A URL, a bare domain, or a .txt, .csv or .tsv file.")
+
+
 def add_settings(
     parser: argparse.ArgumentParser,
     model: type[Settings] = Settings,

@@ -15,9 +15,16 @@ from linklake.lean import go_without
 COMMANDS = {
     "crawl": "Crawl outward from seeds into a lake, or go on with an unfinished crawl.",
     "demo": "Serve a small web on this machine, and crawl it.",
+    "discover": "Find the domains under a suffix, such as a country's.",
+    "save": "Save pages as numbered files, breadth first or depth first.",
+    "urls": "List one site's URLs.",
     "monitor": "Keep the sites of an allow list fresh: do the crawls that are due, and end.",
     "prune": "Drop old crawls, and the bodies that only they used.",
     "sql": "Query the lake.",
+    "tables": "List the tables and views, with their columns.",
+    "diff": "Say what changed between two crawls.",
+    "report": "Write a report on the lake as one HTML file.",
+    "export": "Write a table, a graph or the pages in another format.",
     "status": "Say where the latest crawl stands.",
     "why": "Say what became of a URL, and how the crawl came to it.",
 }
@@ -59,7 +66,8 @@ def run(arguments: list[str]) -> int:
         formatter_class=argparse.RawDescriptionHelpFormatter,
         allow_abbrev=False,
     )
-    parser.add_argument("--lake", metavar="PATH", help="The lake's folder. Default: $LINKLAKE_LAKE, else data/lake.")
+    usual_lake = getattr(command, "LAKE", "$LINKLAKE_LAKE, else data/lake")
+    parser.add_argument("--lake", metavar="PATH", help=f"The lake's folder. Default: {usual_lake}.")
     command.declare(parser)
     return int(command.run(parser.parse_intermixed_args(rest)) or 0)
 

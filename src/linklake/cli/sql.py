@@ -4,6 +4,7 @@ import re
 import shutil
 import sys
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 import duckdb
@@ -37,17 +38,24 @@ def show(catalog: Catalog, query: str, form: str) -> None:
     """The result goes to a file first, so that a query that is tried again prints nothing twice."""
     with tempfile.TemporaryDirectory() as folder:
         result = Path(folder, "result")
-        try:
+        with explained(query):
             catalog.steadily(lambda: _write(catalog, query, form, result))
-        except duckdb.Error as error:
-            problem = " ".join(str(error).partition("\nLINE")[0].split())
-            raise UsageError(f"{problem} (in {query[:200]!r}). `linklake tables` lists the columns.") from None
         sys.stdout.reconfigure(encoding="utf-8", newline="")  # type: ignore[union-attr]
         with result.open(encoding="utf-8", newline="") as file:
             if form == "table" or sys.stdout.isatty():
                 sys.stdout.writelines(map(printable, file))
             else:
                 shutil.copyfileobj(file, sys.stdout)
+
+
+@contextlib.contextmanager
+def explained(query: str) -> Iterator[None]:
+    """Turn DuckDB's complaint about a user's query into one line."""
+    try:
+        yield
+    except duckdb.Error as error:
+        problem = " ".join(str(error).partition("\nLINE")[0].split())
+        raise UsageError(f"{problem} (in {query[:200]!r}). `linklake tables` lists the columns.") from None
 
 
 def _write(catalog: Catalog, query: str, form: str, path: Path) -> None:

@@ -112,7 +112,11 @@ def _pages(site: Site, second_edition: bool) -> dict[str, Resource]:
         pages[f"{root}{section}/"] = _page(site, section.title(), topics, second_edition)
         for topic in topics:
             pages[f"{root}{section}/{topic}"] = _page(site, topic.title(), site.outside.get(topic, []), second_edition)
-    return pages
+    if site is SITES[0]:
+        pages[f"{root}winter-fair"] = _page(site, "Winter fair", [], second_edition)  # only the sitemap knows it
+    entries = "".join(f"<url><loc>{url}</loc></url>" for url in pages if url.count("/") == 3)
+    sitemap = f'<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">{entries}</urlset>'
+    return pages | {f"{root}sitemap.xml": Resource(200, {"Content-Type": "application/xml"}, sitemap)}
 
 
 def _page(site: Site, title: str, hrefs: list[str], second_edition: bool) -> Resource:

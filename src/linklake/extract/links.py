@@ -101,5 +101,5 @@ def link_kind(rel: str | None, media_type: str | None) -> str:
 
 
 def _alt(anchor: LexborNode) -> str | None:
-    image = anchor.css_first("[alt]")
+    image = anchor.first_child and anchor.css_first("[alt]")
     return tidy(image.attrs.get("alt")) if image else None

@@ -10,10 +10,11 @@ from linklake.frontier.rules import MAX_HOPS
 from linklake.frontier.store import GOOD_PAGES, Frontier
 from linklake.lake import parquet
 from linklake.lake.catalog import NUMBERED, literal, scan, statement
+from linklake.lake.compaction import groups_of
 from linklake.lake.schema import LINKS
 from linklake.web.urls import host_of, origin_of
 
-PARTS_AT_ONCE = 50  # the cost follows the frontier's size, and the memory the parts'
+BYTES_AT_ONCE = 20_000_000  # of parts of `links`. The time follows the frontier's size, and the memory the parts'.
 
 Skip = tuple[str, str, str]  # url, reason, detail
 
@@ -36,9 +37,9 @@ def take_in(frontier: Frontier, harvest: Harvest) -> None:
             columns = dict(zip(("url", "reason", "detail"), zip(*skips, strict=True), strict=True))
             frontier.db.register("skips", pa.table(columns))
             frontier.settle("select url, 'skipped' as state, reason, detail from skips")
-    for start in range(0, len(parts), PARTS_AT_ONCE):
+    for links in groups_of((frontier.lake.live / "links" / part.name for part in parts), BYTES_AT_ONCE):
         with frontier.changing():
-            widened = _take_in_pages(frontier, parts[start : start + PARTS_AT_ONCE])
+            widened = _take_in_pages(frontier, [parts[0].with_name(part.name) for part in links])
         if widened:
             frontier.judge_again(scope_only=True)
 

@@ -8,8 +8,8 @@ from linklake.web.urls import host_of
 
 
 class Scope:
-    def __init__(self, kind: str, seeds: Iterable[str], allowed: SiteList) -> None:
-        self.kind, self.allowed = kind, allowed
+    def __init__(self, kind: str, seeds: Iterable[str], allowed: SiteList, suffix: str | None) -> None:
+        self.kind, self.allowed, self.suffix = kind, allowed, suffix
         self.hosts: set[str] = set()
         self.domains: set[str] = set()
         self.prefixes: dict[str, tuple[str, ...]] = {}
@@ -28,7 +28,8 @@ class Scope:
         return before != (len(self.hosts), len(self.domains))
 
     def covers(self, url: str, host: str) -> bool:
-        return self._near_a_seed(url, host) or self.allowed.entry_for(url) is not None
+        under_suffix = self.suffix is not None and host.endswith(f".{self.suffix}")
+        return under_suffix or self._near_a_seed(url, host) or self.allowed.entry_for(url) is not None
 
     def _near_a_seed(self, url: str, host: str) -> bool:
         if self.kind == "prefix":

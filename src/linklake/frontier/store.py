@@ -26,7 +26,7 @@ PATH = ("url", "host", "depth", "hops", "via", "parent_url", "barred", "listing"
 # Only a request could tell these, so a change of settings does not reopen them.
 FOUND_BY_ASKING = ("robots", "robots_unreachable", "crawl_delay", "private_address", "host_down")
 GOOD_PAGES = """
-    select url, fetched_at, content_hash, parse_filename(filename) as part from {}
+    select url, place, fetched_at, content_hash, parse_filename(filename) as part from {}
     where crawl_id = {} and kind = 'html' and status = 200 and not truncated
 """
 
@@ -39,7 +39,7 @@ class Frontier:
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir(parents=True)
         threads = min(4, self.settings.processes)
-        self.db = open_database(folder / "frontier.duckdb", folder / "spill", memory_limit="300MB", threads=threads)
+        self.db = open_database(folder / "frontier.duckdb", folder / "spill", memory_limit="200MB", threads=threads)
         self.db.execute("set fsync_mode = 'none'; pragma disable_checkpoint_on_shutdown")
         self.db.execute("set enable_external_file_cache = false")
         self.catalog = Catalog(lake, self.db)

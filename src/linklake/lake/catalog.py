@@ -5,7 +5,8 @@ import itertools
 import re
 import tempfile
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -88,6 +89,15 @@ class Catalog:
         result = self.execute(sql, parameters)
         names = [column[0] for column in result.description]
         return [dict(zip(names, row, strict=True)) for row in result.fetchall()]
+
+    @contextmanager
+    def joining_as_written(self) -> Iterator[None]:
+        """Hold each join's right side in memory. Left to guess from a glob, DuckDB often takes the larger one."""
+        self.connection.execute("set disabled_optimizers = 'join_order,build_side_probe_side'")
+        try:
+            yield
+        finally:
+            self.connection.execute("reset disabled_optimizers")
 
     def steadily(self, read: Callable[[], T]) -> T:
         """Read again if a crawl was published meanwhile, since files may have moved under the reader."""

@@ -24,7 +24,9 @@ def plan_merges(lake: Lake, connection: Connection, crawl_id: int) -> list[Merge
     for table in ("bodies", "links", "pages"):
         parts = [path for path in lake.live_parts(table, crawl_id) if path.name in counted]
         sources = _new_bodies(lake, connection, parts) if table == "bodies" else dict.fromkeys(parts)
-        groups = list(_groups(sources)) or ([] if lake.table_files(table) else [[]])  # so that a glob matches
+        groups = list(groups_of(sources, FILE_BYTES)) or (
+            [] if lake.table_files(table) else [[]]
+        )  # so that a glob matches
         for number, group in enumerate(groups):
             merges.append((lake.table_file(table, crawl_id, str(number)), {path: sources[path] for path in group}))
     return merges
@@ -61,11 +63,11 @@ def _new_bodies(lake: Lake, connection: Connection, parts: list[Path]) -> dict[P
     return {parts[0].with_name(name): rows for name, rows in found.fetchall()}
 
 
-def _groups(parts: Iterable[Path]) -> Iterator[list[Path]]:
+def groups_of(parts: Iterable[Path], group_bytes: int) -> Iterator[list[Path]]:
     group, size = [], 0
     for part in parts:
         group.append(part)
-        if (size := size + part.stat().st_size) >= FILE_BYTES:
+        if (size := size + part.stat().st_size) >= group_bytes:
             yield group
             group, size = [], 0
     if group:

@@ -3,6 +3,7 @@
 import json
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any
 
 from linklake.lake import parquet
@@ -41,7 +42,17 @@ class Crawl:
 def unfinished(lake: Lake) -> list[Crawl]:
     published = lake.published()
     last = {crawl_of(path): path for path in lake.live_parts("crawls") if crawl_of(path) not in published}
-    return [Crawl(**next(parquet.read(path)).to_pylist()[0]) for path in last.values()]
+    return list(map(_read, last.values()))
+
+
+def latest(lake: Lake) -> Crawl | None:
+    """The newest crawl that did not fail."""
+    newest_first = sorted([*lake.live_parts("crawls"), *lake.table_files("crawls")], key=crawl_of)[::-1]
+    return next((crawl for crawl in map(_read, newest_first) if crawl.state != "failed"), None)
+
+
+def _read(path: Path) -> Crawl:
+    return Crawl(**next(parquet.read(path)).to_pylist()[0])
 
 
 def next_id(lake: Lake) -> int:

@@ -91,7 +91,7 @@ PAGES = table(
 BODIES = table(
     "bodies",
     "one distinct body of a page, sitemap or feed",
-    ("content_hash", TEXT, "The SHA-256 of the body, in hex."),
+    ("content_hash", TEXT, "The SHA-256 of the body, in hex; under `--render`, with the rendered HTML appended."),
     ("body", BYTES, "The bytes as served, with the transfer and content codings undone."),
     ("text", TEXT, "An HTML page's text, one block (paragraph, heading, cell) a line."),
 )
@@ -213,5 +213,23 @@ FULL_CRAWLS = table(
     ("finished_at", TIME, "When the site was checked in."),
 )
 
-SNAPSHOTS = (SITES, FEEDS, SITE_LINKS, FULL_CRAWLS)
+PAGE_RANKS = table(
+    "page_ranks",
+    "an HTML page with status 200 in the latest crawl, as of the end of its last run",
+    ("url", TEXT, "The URL."),
+    ("pagerank", REAL, "Over the distinct `a` links between these pages, with redirects resolved and no nofollow."),
+    ("content_pagerank", REAL, "The same without navigation: links outside `main`, or on most of a site's pages."),
+    ("inlinks", INT, "Pages that link to it."),
+    ("outlinks", INT, "Pages that it links to."),
+    ("click_depth", INT, "Links from the nearest seed, without sitemaps and feeds; null if none lead there."),
+)
+DOMAIN_RANKS = table(
+    "domain_ranks",
+    "a domain that the latest crawl requested or linked to",
+    DOMAIN,
+    ("pagerank", REAL, "Over the distinct `a` links between domains, without nofollow."),
+    ("linking_domains", INT, "Other domains with such a link to it."),
+)
+
+SNAPSHOTS = (SITES, FEEDS, SITE_LINKS, FULL_CRAWLS, PAGE_RANKS, DOMAIN_RANKS)
 TABLES = {table.name: table for table in (CRAWLS, PAGES, BODIES, LINKS, URLS, *SNAPSHOTS)}

@@ -1,7 +1,11 @@
 """Registered domains, by the copy of the Public Suffix List that tldextract ships."""
 
+import re
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
+
+from linklake.errors import UsageError
+from linklake.web.urls import host_of, normalize
 
 if TYPE_CHECKING:
     from tldextract import TLDExtract
@@ -29,3 +33,17 @@ def split_host(host: str) -> tuple[str, str | None]:
 
 def domain_of(host: str) -> str:
     return split_host(host)[0]
+
+
+def read_suffix(text: str) -> str:
+    """A public suffix as typed, in the form that hosts have."""
+    name = text.strip().strip("*.")
+    url = normalize(f"http://x.{name}/") if re.fullmatch(r"[^\s/:@?#\\]+", name) else None
+    if not url or not (suffix := host_of(url)[2:]) or split_host(host_of(url))[1] != suffix:
+        raise UsageError(f"{text!r} is no public suffix. Give one such as rw or gov.rw.")
+    return suffix
+
+
+def is_under(host: str, suffix: str) -> bool:
+    """Whether the host belongs to a registered domain under the suffix. A suffix itself, as co.rw, does not."""
+    return host.endswith(f".{suffix}") and split_host(host)[0] != split_host(host)[1]

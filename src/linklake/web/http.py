@@ -32,6 +32,7 @@ class Request:
     max_size: int
     wanted: Callable[[str], bool]  # whether to download a body of this media type
     headers: dict[str, str] = field(default_factory=dict)
+    timeout: float | None = None  # instead of --timeout
 
 
 @dataclass(slots=True)
@@ -83,7 +84,7 @@ class Client:
 
     def get(self, request: Request) -> Reply:
         reply, started = Reply(fetched_at=time.time()), time.monotonic()
-        exchange.deadline = started + self.timeout
+        exchange.deadline = started + (request.timeout or self.timeout)
         exchange.guarded = self.guarded and not self.credentials.proxy  # the proxy itself may be private
         try:
             response = self.adapter.send(self._prepare(request), stream=True, timeout=self.timeout).raw

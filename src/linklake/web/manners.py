@@ -74,12 +74,12 @@ class Manners:
             return "crawl_delay", f"Crawl-delay: {asked:g} is above --max-crawl-delay"
         return rules.refusal(url)
 
-    def ask(self, request: Request) -> Errand[Reply]:
+    def ask(self, request: Request, retry: bool = True) -> Errand[Reply]:
         """Make a request, and again while the failure may pass. The whole host waits in between."""
         origin, host = origin_of(request.url), host_of(request.url)
         gate = self.gate(host)
         failures = self.hosts[host].failures
-        tries = 1 + (self.settings.retries if failures.get(origin, 0) < FAILURES_RETRIED else 0)
+        tries = 1 + (self.settings.retries if retry and failures.get(origin, 0) < FAILURES_RETRIED else 0)
         for attempt in range(1, tries + 1):
             reply: Reply = yield request
             reply.attempts = attempt

@@ -97,7 +97,12 @@ def page_row(ticket: Ticket, reply: Reply, document: Document) -> dict[str, Any]
         "size": size if reply.body is None else len(reply.body),
         "truncated": reply.truncated,
         "headers": reply.headers,
-        "content_hash": hashlib.sha256(reply.body or b"").hexdigest() if document.kind else None,
+        "content_hash": _content_hash(reply) if document.kind else None,
         "noindex": False,
         **document.columns,
     }
+
+
+def _content_hash(reply: Reply) -> str:
+    """An app serves one body for all its pages, so what its scripts make of it has to count too."""
+    return hashlib.sha256((reply.body or b"") + (reply.rendered or "").encode()).hexdigest()

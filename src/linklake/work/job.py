@@ -1,7 +1,8 @@
 """What one crawl is to do, and whether that goes on from an unfinished crawl."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 from linklake.errors import UsageError
 from linklake.frontier.rules import Rules
@@ -10,6 +11,7 @@ from linklake.frontier.sitelists import SiteList, SiteLists
 from linklake.lake import crawls, parquet
 from linklake.lake.crawls import Crawl
 from linklake.lake.layout import Lake
+from linklake.outlets.outlet import Outlet
 from linklake.settings import Settings, flag
 
 # These decide which URLs a crawl is about, so they cannot change halfway.
@@ -27,25 +29,44 @@ class Job:
     kind: str = "crawl"
     owners: Mapping[str, str] = field(default_factory=dict)  # in a feed crawl, the site of each seed
     max_good_pages: int | None = None
+    suffix: str | None = None  # every host under it is in scope
+    outlet: Outlet | None = None
+
+    @property
+    def setting(self) -> dict[str, Any]:
+        """What goes into `crawls.settings`."""
+        own = {"max_good_pages": self.max_good_pages, "suffix": self.suffix}
+        return self.settings.model_dump(mode="json", exclude={"lake", "restart"}) | {k: v for k, v in own.items() if v}
 
     def rules(self) -> Rules:
         homes = [f"{site}/" for site in self.owners.values()] or self.seeds
         # Under monitor, the other allowed sites have turns of their own.
-        scope = Scope(self.settings.scope, homes, self.lists.allow if self.kind == "crawl" else SiteList())
+        scope = Scope(self.settings.scope, homes, self.lists.allow if self.kind == "crawl" else SiteList(), self.suffix)
         return Rules(self.settings, scope, self.lists.block, self.kind == "feed", self.max_good_pages)
 
     def difference(self, crawl: Crawl) -> str | None:
         """What keeps this job from being that crawl."""
         if set(crawl.seeds) != set(self.seeds):
             return "other seeds"
-        mine, theirs = self.settings.model_dump(mode="json"), crawl.setting
+        mine, theirs = self.setting, crawl.setting
+        if mine.get("suffix") != theirs.get("suffix"):
+            return "another suffix"
         return next((f"another {flag(name)}" for name in FIXED if theirs.get(name, mine[name]) != mine[name]), None)
 
     @classmethod
     def of(cls, crawl: Crawl, settings: Settings) -> "Job":
         """The job that an unfinished crawl was started for, at the pace of these settings."""
         kept = {name: value for name, value in crawl.setting.items() if name in (*FIXED, "max_depth")}
-        return cls(crawl.seeds, settings.model_copy(update=kept), SiteLists(settings), crawl.kind)
+        return cls(
+            crawl.seeds,
+            settings.model_copy(update=kept),
+            SiteLists(settings),
+            crawl.kind,
+            suffix=crawl.setting.get("suffix"),
+        )
+
+
+MakeJob = Callable[[list[str], Settings], Job]
 
 
 def match_unfinished(lake: Lake, job: Job) -> tuple[Crawl | None, list[Crawl]]:

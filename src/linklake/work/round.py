@@ -77,10 +77,10 @@ def _new_folder(run: Run) -> Path:
 def _batches(run: Run, tickets: list[Ticket]) -> list[Batch]:
     shift, settings, queues = run.shift, run.settings, by_host(tickets)
     known = shift.hosts.brief(queues)
-    detours = any(robots.detour for state in known.values() for robots in state.robots.values())
+    # A browser, and a robots.txt that redirects to another host, may need any host. One batch then owns them all.
+    sole = settings.render or any(robots.detour for state in known.values() for robots in state.robots.values())
     slow = settings.rate is not None and settings.rate <= ONE_FETCHER_RATE
-    hands = deal(queues, 1 if detours or slow else min(shift.crew.size, settings.threads))
-    sole = len(hands) == 1 and detours
+    hands = deal(queues, 1 if sole or slow else min(shift.crew.size, settings.threads))
     hosts: list[dict[str, HostState]] = [{host: known[host] for host in hand if host in known} for hand in hands]
     return [
         Batch(

@@ -4,7 +4,7 @@ import hashlib
 from pathlib import Path
 
 from linklake.extract import listings
-from linklake.extract.html import HTML_TYPES, UNKNOWN_TYPES
+from linklake.extract.html import HTML_TYPES, UNKNOWN_TYPES, is_html
 from linklake.frontier.ticket import Ticket
 from linklake.lake.layout import atomic
 from linklake.lake.spool import read_answers, write_answer
@@ -21,8 +21,18 @@ class Visitor:
     def __init__(self, batch: Batch, manners: Manners) -> None:
         self.batch, self.manners = batch, manners
         self.rules, self.settings = batch.rules, batch.rules.settings
+        if self.settings.render:
+            from linklake.work.rendering import Renderer  # Playwright is an extra
+
+            self.renderer = Renderer(self.rules, manners)
 
     def visit(self, ticket: Ticket) -> Errand[Reply | Refusal]:
+        reply = yield from self._fetch(ticket)
+        if self.settings.render and not ticket.listing and isinstance(reply, Reply) and _is_whole_page(reply):
+            yield from self.renderer.render(ticket.url, reply)
+        return reply
+
+    def _fetch(self, ticket: Ticket) -> Errand[Reply | Refusal]:
         if refusal := (yield from self.manners.refusal(ticket.url)):
             return refusal
         if ticket.hops and (ahead := self._read_ahead(ticket.url)).exists():
@@ -90,6 +100,10 @@ class Visitor:
 
     def _read_ahead(self, url: str) -> Path:
         return self.batch.read_ahead / hashlib.sha256(url.encode()).hexdigest()
+
+
+def _is_whole_page(reply: Reply) -> bool:
+    return reply.status == 200 and not reply.error and reply.body is not None and is_html(reply.media_type, reply.body)
 
 
 def _cookies(reply: Reply) -> dict[str, str]:

@@ -12,10 +12,8 @@ samples as (
 
 -- Live parts may repeat a body.
 sampled as (
-    select site, size, content_hash, min(filename) as filename
     from (select site, len(hashes) as size, unnest(hashes) as content_hash from samples)
-    join {bodies} using (content_hash)
-    group by all
+    join (select content_hash, min(filename) as filename from {bodies} group by content_hash) using (content_hash)
 ),
 
 repeated as (

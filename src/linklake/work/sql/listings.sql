@@ -12,8 +12,8 @@ with dates as (
 select
     url, pages.parent_url, via, kind, pages.depth, redirect_url, title, fetched_at, latest_entry_at, published_at,
     coalesce(error, if(status >= 400, 'status ' || status, null)) as error
-from {pages} as pages
-join frontier using (url)
+from frontier
+join {pages} as pages using (url)
 left join dates using (url)
 where listing or kind in ('sitemap', 'feed')
 order by pages.depth, pages.hops, url

@@ -1,8 +1,8 @@
 -- One row per site that a crawl asked for a page, or kept away from because it is blocked.
 with asked as (
     select site_of(url) as site, url, fetched_at, status, error, (frontier.depth, place, frontier.hops, url) as nearness
-    from {pages} as pages
-    join frontier using (url)
+    from frontier
+    join {pages} as pages using (url)
     where not listing
 )
 

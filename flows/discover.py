@@ -1,0 +1,22 @@
+"""A crawl that keeps a list of the domains under a suffix."""
+
+from functools import partial
+from pathlib import Path
+
+from prefect import flow
+
+from linklake.analysis.summary import Summary
+from linklake.flows.crawl import run_job
+from linklake.settings import DiscoverSettings
+from linklake.work.everyday import discovering
+
+
+@flow(persist_result=False)
+def discover(
+    tld: str,
+    seeds: list[str],
+    out: Path = Path("sites.json"),
+    settings: DiscoverSettings = DiscoverSettings(),  # noqa: B008 - frozen
+) -> Summary:
+    """Crawl the seeds' hosts and every host under a suffix, and add each domain under it to a JSON file."""
+    return run_job(partial(discovering, tld, out), seeds, settings)

@@ -1,0 +1,32 @@
+"""What changed between two crawls, in order of urgency and in words."""
+
+from linklake.analysis.summary import count
+from linklake.errors import CrawlError
+from linklake.lake.catalog import Catalog
+
+URGENCY = "list_position(['broken', 'fixed', 'removed', 'added', 'changed', 'not_revisited'], change), url"
+SHOWN = 200
+
+
+class Diff:
+    def __init__(self, catalog: Catalog, changes: str = "changes") -> None:
+        """`changes` is SQL for a relation like the view of that name."""
+        self.catalog, self.query = catalog, f"from _diff order by {URGENCY}"
+        catalog.steadily(lambda: catalog.execute(f"create or replace temp table _diff as from {changes}"))
+        counts = f"select change, count(*) from _diff group by change order by {URGENCY.removesuffix(', url')}"
+        self.counts: dict[str, int] = dict(catalog.execute(counts).fetchall())
+
+    def __str__(self) -> str:
+        return ", ".join(f"{number:,} {change}" for change, number in self.counts.items()) or "nothing"
+
+    def lines(self) -> list[str]:
+        rows = self.catalog.execute(f"{self.query} limit {SHOWN}").fetchall()
+        return [f"{change:<14}{url}  {before or '-'} -> {after or '-'}" for url, change, before, after in rows]
+
+    def require_none(self, change: str | None) -> None:
+        if change in self.counts:
+            ((url, after),) = self.catalog.execute(
+                "select url, after from _diff where change = ? order by url limit 1", [change]
+            ).fetchall()
+            number = count(self.counts[change], "page")
+            raise CrawlError(f"{number} newly {change}, such as {url} ({after}). `linklake diff` lists them.")

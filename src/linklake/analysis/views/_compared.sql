@@ -1,0 +1,45 @@
+-- One row per URL that either of two crawls requested, with what each found.
+create temp macro _compared(old_id, new_id, by_site) as table
+with pairs as (
+    select site, max(crawl_id, 2)[2] as old_crawl, max(crawl_id) as new_crawl
+    from full_crawls
+    where by_site
+    group by site
+
+    union all
+
+    select distinct site_of(url), old_id, new_id from all_pages where crawl_id in (old_id, new_id) and not by_site
+),
+
+findings as (
+    select
+        url, site, old_crawl, crawl_id = old_crawl as is_old, crawl_id = new_crawl as is_new,
+        {
+            'via': via,
+            'fate': coalesce(reason, state),
+            'fails': state = 'fetched' and coalesce(status >= 400, true),
+            'content_hash': content_hash,
+            'main_hash': main_hash,
+            'is_page': coalesce(status = 200 and kind = 'html', false),
+            'outcome': if(state = 'fetched', coalesce('status ' || status, error), coalesce(reason, state)),
+            'facts': [
+                coalesce('redirect: ' || redirect_url, 'no redirect'),
+                coalesce('title: ' || title, 'no title'),
+                coalesce('description: ' || description, 'no description'),
+                coalesce('h1: ' || h1, 'no h1'),
+                coalesce('canonical: ' || canonical_url, 'no canonical'),
+                if(noindex, 'noindex', 'index'),
+                if(status = 200 and kind is null, concat_ws(' ', content_type, size || ' bytes'), '')
+            ]
+        } as found
+    from all_urls
+    join pairs on site = site_of(url) and crawl_id in (old_crawl, new_crawl) and old_crawl is not null
+    left join (select * exclude (depth, parent_url, host) from all_pages) using (crawl_id, url)
+)
+
+from (
+    select url, site, old_crawl, any_value(found) filter (is_old) as old, any_value(found) filter (is_new) as new
+    from findings
+    group by url, site, old_crawl
+)
+where old.fate = 'fetched' or new.fate = 'fetched'

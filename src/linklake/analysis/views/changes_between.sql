@@ -1,0 +1,81 @@
+-- A macro: `changes` for any two crawls, as in changes_between(1, 3).
+create temp macro changes_between(old_id, new_id, by_site := false) as table
+with recursive compared as materialized (
+    from _compared(old_id, new_id, by_site)
+),
+
+-- A page that the new crawl did not see may still be linked, from a page that it left out.
+lost_links as materialized (
+    select distinct source_url, target_url
+    from all_links
+    semi join (select old_crawl as crawl_id, url as target_url from compared where new is null) using (crawl_id, target_url)
+),
+
+left_out as (
+    select url from compared where new.fate <> 'fetched'
+    union
+    select target_url from left_out join lost_links on source_url = url
+),
+
+reworded as materialized (
+    select url, site, unnest([true, false]) as is_old, unnest([old.content_hash, new.content_hash]) as content_hash
+    from compared
+    where old.is_page and new.is_page and old.main_hash is distinct from new.main_hash
+),
+
+-- The text blocks that only one side has. A clock's digits are masked, so that it is one block on all pages.
+differences as (
+    select url, site, bool_or(is_old) as is_old, block,
+        if(
+            regexp_matches(block, '(?i)\d:\d\d|\d[-/.]\d+[-/.]\d|\d{9}|generated|rendered|served|visitor'),
+            regexp_replace(block, '\d+', '0', 'g'),
+            block
+        ) as shape
+    from (
+        select url, site, is_old, unnest(list_distinct(string_split(text, chr(10)))) as block
+        from bodies join reworded using (content_hash)
+    )
+    group by url, site, block
+    having count(*) = 1
+),
+
+-- Boilerplate is what changes alike on most of a site's pages.
+texts as (
+    select
+        url,
+        bool_and(is_boilerplate) as only_boilerplate,
+        min(block[:200]) filter (is_old and not is_boilerplate) as old_text,
+        min(block[:200]) filter (not is_old and not is_boilerplate) as new_text
+    from (
+        select *, count(distinct url) over (partition by site, is_old, shape) > greatest(1, size / 2) as is_boilerplate
+        from differences
+        join (select site, count(*) filter (old.is_page and new.is_page) as size from compared group by site) using (site)
+    )
+    group by url
+),
+
+judged as (
+    select
+        *,
+        is_reworded and only_boilerplate is not true as has_new_text,
+        case
+            when new.fate is distinct from 'fetched' then if(is_left_out, 'not_revisited', 'removed')
+            -- A link to nowhere that was not there before is newly broken too. A guessed sitemap is not.
+            when new.fails and old is null and new.via <> 'sitemap_file' then 'broken'
+            when old.fate is distinct from 'fetched' then 'added'
+            when old.fails <> new.fails then if(new.fails, 'broken', 'fixed')
+            when new.fails then if(split_part(old.outcome, ':', 1) <> split_part(new.outcome, ':', 1), 'changed', null)
+            when old.outcome <> new.outcome or old.facts <> new.facts or has_new_text then 'changed'
+        end as change,
+        change = 'changed' and old.outcome = new.outcome as in_detail
+    from (select *, url in (select url from reworded) as is_reworded, url in (from left_out) as is_left_out from compared)
+    left join texts using (url)
+)
+
+select
+    url,
+    change,
+    if(in_detail, _differing(old.facts, new.facts, has_new_text, old_text), old.outcome) as before,
+    if(in_detail, _differing(new.facts, old.facts, has_new_text, new_text), new.outcome) as after
+from judged
+where change is not null

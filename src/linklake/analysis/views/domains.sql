@@ -1,0 +1,54 @@
+-- One row per domain that any crawl saw, crawled or not. The figures from pages to linked_domains are the latest crawl's.
+with sightings as (
+    select domain, host, url as seen_on, fetched_at from all_pages
+
+    union all
+
+    select target_domain, target_host, source_url, fetched_at
+    from (select distinct crawl_id, source_url, target_domain, target_host from all_links where not internal)
+    join (select crawl_id, url as source_url, fetched_at from all_pages) using (crawl_id, source_url)
+),
+
+seen as (
+    select
+        domain,
+        count(distinct host) as hosts,
+        min(fetched_at) as first_seen,
+        max(fetched_at) as last_seen,
+        arg_min(seen_on, fetched_at) as first_seen_on
+    from sightings
+    group by domain
+),
+
+crawled as (
+    select
+        domain,
+        count(*) as pages,
+        avg(coalesce(status >= 400, true)::integer) as error_share,
+        sum(size) filter (content_hash is not null) as bytes,
+        median(elapsed_ms) filter (status is not null) as median_latency_ms,
+        list(distinct lang order by lang) filter (lang is not null and status = 200) as languages
+    from pages
+    group by domain
+),
+
+edges as materialized (
+    select source_domain, target_domain from domain_links
+)
+
+select
+    domain,
+    nullif(regexp_extract(domain, '^[^.\[]+\.(.*[^.0-9][^.]*)$', 1), '') as tld,
+    hosts,
+    coalesce(crawled.pages, 0) as pages,
+    error_share,
+    coalesce(bytes, 0)::bigint as bytes,
+    median_latency_ms,
+    coalesce(languages, []) as languages,
+    (select count(*) from edges where target_domain = domain) as linking_domains,
+    (select count(*) from edges where source_domain = domain) as linked_domains,
+    first_seen,
+    last_seen,
+    first_seen_on
+from seen
+left join crawled using (domain)

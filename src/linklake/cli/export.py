@@ -1,0 +1,61 @@
+import argparse
+import sys
+from pathlib import Path
+
+from linklake.analysis.connection import open_catalog
+from linklake.analysis.dictionary import relations
+from linklake.cli.output import output_file, say
+from linklake.cli.sql import explained
+from linklake.errors import UsageError
+from linklake.lake.catalog import Catalog
+from linklake.lake.layout import Lake
+
+EXAMPLE = "linklake export --format xlsx --table broken_links --out broken.xlsx"
+SHEETS = ("csv", "xlsx", "jsonl")
+
+
+def declare(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--format", required=True, choices=(*SHEETS, "graphml", "duckdb", "warc"))
+    parser.add_argument("--out", type=Path, required=True, metavar="PATH", help="A WARC is packed if this ends in .gz.")
+    parser.add_argument("sql", nargs="?", metavar="QUERY", help="For csv, xlsx and jsonl: the rows, as DuckDB SQL.")
+    parser.add_argument("--query", help="The same as QUERY.")
+    parser.add_argument("--table", metavar="NAME", help="Instead of a query: a table or view. Default: pages.")
+    parser.add_argument("--graph", choices=("page", "host", "domain"), help="For graphml. Default: page.")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    choices = sum(choice is not None for choice in (arguments.sql, arguments.query, arguments.table))
+    if choices > (arguments.format in SHEETS) or (arguments.graph and arguments.format != "graphml"):
+        raise UsageError(
+            "csv, xlsx and jsonl take either --table or a query, graphml takes --graph, and others neither."
+        )
+    catalog = open_catalog(Lake(arguments.lake))
+    query = arguments.sql or arguments.query or _whole(catalog, arguments.table or "pages")
+    with output_file(arguments.out) as path, explained(query):
+        notes = catalog.steadily(lambda: _write(catalog, arguments, query, path))
+    say("\n".join([*notes, f"Wrote {arguments.out}."]), file=sys.stderr)
+
+
+def _whole(catalog: Catalog, name: str) -> str:
+    if name.lower() not in (table.name for table in relations(catalog)):
+        raise UsageError(f"There is no table {name!r}. `linklake tables` lists them.")
+    return f"from {name}"
+
+
+def _write(catalog: Catalog, arguments: argparse.Namespace, query: str, path: Path) -> list[str]:
+    """Each format's library is imported only when it is needed."""
+    if arguments.format in SHEETS:
+        from linklake.exports.sheets import write_csv, write_jsonl, write_xlsx
+
+        return {"csv": write_csv, "xlsx": write_xlsx, "jsonl": write_jsonl}[arguments.format](catalog, query, path)
+    if arguments.format == "graphml":
+        from linklake.exports.graphml import write_graphml
+
+        return write_graphml(catalog, arguments.graph or "page", path)
+    if arguments.format == "duckdb":
+        from linklake.exports.database import write_duckdb
+
+        return write_duckdb(catalog, path)
+    from linklake.exports.warc import write_warc
+
+    return write_warc(catalog, path, packed=arguments.out.suffix == ".gz")

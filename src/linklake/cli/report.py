@@ -1,0 +1,22 @@
+import argparse
+import sys
+from pathlib import Path
+
+from linklake.analysis.connection import open_catalog
+from linklake.cli.output import output_file, say
+from linklake.lake.layout import Lake
+
+EXAMPLE = "linklake report --out report.html"
+
+
+def declare(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--out", type=Path, default=Path("report.html"), metavar="FILE", help="Default: report.html.")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    catalog = open_catalog(Lake(arguments.lake))
+    with output_file(arguments.out) as path:
+        from linklake.report.page import render  # Altair is slow to import
+
+        path.write_text(catalog.steadily(lambda: render(catalog)), encoding="utf-8")
+    say(f"Wrote {arguments.out}.", file=sys.stderr)

@@ -1,0 +1,21 @@
+import argparse
+import textwrap
+
+from linklake.analysis.connection import open_catalog
+from linklake.analysis.dictionary import relations
+from linklake.cli.output import say
+from linklake.lake.layout import Lake
+
+EXAMPLE = "linklake tables"
+
+
+def declare(parser: argparse.ArgumentParser) -> None:
+    pass
+
+
+def run(arguments: argparse.Namespace) -> None:
+    catalog = open_catalog(Lake(arguments.lake))
+    for table in catalog.steadily(lambda: list(relations(catalog))):
+        columns = textwrap.fill(", ".join(table.names), 100, initial_indent="  ", subsequent_indent="  ")
+        say(f"{table.name}: a row is {table.grain}.\n{columns}\n")
+    say("changes_between(OLD, NEW): `changes` for any two crawls.")

@@ -1,0 +1,1 @@
+"""A lake's contents in other programs' formats, one kind a file."""

@@ -1,0 +1,65 @@
+import itertools
+import json
+
+import pytest
+
+import linklake
+from support.processes import cli
+from support.web import Reply, page, plain, raw, redirect
+
+
+def changes(lake, site, relation="changes"):
+    return {url.removeprefix(site.origin): tuple(rest) for url, *rest in lake.sql(f"from {relation}")}
+
+
+def test_each_kind_of_change_and_none_for_boilerplate(web, lake):
+    ticks, edition = itertools.count(), 1
+
+    def clocked(html):
+        frame = "{}<div>Served at 12:00:{}</div><div>Release {}</div><footer>{}</footer>"
+        return lambda hit: Reply(frame.format(html, next(ticks), edition, hex(next(ticks))))
+
+    paths = ["/same", "/price", "/title", "/breaks", "/dies", "/mends", "/moves", "/file", "/bad"]
+    site = web.site({path: clocked(f"<title>t</title><p>{path}<p>Price: 10") for path in [*paths, "/old", "/new"]})
+    site.routes |= {"/": page(*paths, "/old"), "/mends": plain("", 500), "/file": plain("x"), "/bad": plain("", 404)}
+    assert lake.crawl(site, retries=0).sql("from changes") == []
+
+    edition = 2
+    site.routes |= {
+        "/": page(*paths, "/new", "/typo"),
+        "/price": clocked("<title>t</title><p>/price<p>Price: 12"),
+        "/title": clocked("<p>/title<p>Price: 10"),
+        "/breaks": plain("", 410),
+        "/dies": raw(b""),
+        "/mends": page(),
+        "/moves": redirect("/same"),
+    }
+    with pytest.raises(linklake.CrawlError, match="3 pages newly broken"):
+        lake.crawl(site, retries=0, fail_on="broken")
+    found = changes(lake, site)
+    assert (found.pop("/")[0], found.pop("/dies")[0]) == ("changed", "broken")
+    assert found == {
+        "/price": ("changed", "text: Price: 10", "text: Price: 12"),
+        "/title": ("changed", "title: t", "no title"),
+        "/breaks": ("broken", "status 200", "status 410"),
+        "/typo": ("broken", None, "status 404"),
+        "/mends": ("fixed", "status 500", "status 200"),
+        "/moves": ("changed", "status 200", "status 302"),
+        "/old": ("removed", "status 200", None),
+        "/new": ("added", None, "status 200"),
+    }
+
+    failed = cli("diff", "--fail-on", "broken", "--format", "json", "--lake", lake.path, status=1)
+    assert [row["change"] for row in json.loads(failed.stdout)][:4] == ["broken"] * 3 + ["fixed"]
+    assert lake.crawl(site, retries=0, fail_on="broken").sql("from changes") == []
+    assert changes(lake, site, "changes_between(3, 1)")["/old"][0] == "added"
+    assert "/typo" in cli("diff", 1, 3, "--lake", lake.path).stdout
+    assert "(1, 9)" in cli("diff", 1, 9, "--lake", lake.path, status=2).stderr
+
+
+@pytest.mark.parametrize("limit", [{"max_depth": 0}, {"max_pages": 2}, {"exclude": "/1$"}], ids=str)
+def test_what_lies_behind_a_limit_is_not_removed(web, lake, limit):
+    site = web.site().tree(5, fanout=1)
+    lake.crawl(site).crawl(site, **limit)
+    assert {change for change, _, _ in changes(lake, site).values()} == {"not_revisited"}
+    assert "/4" in changes(lake, site)

@@ -1,0 +1,96 @@
+"""--render, in a real Chromium."""
+
+import contextlib
+
+import psutil
+import pytest
+
+from support.listings import cached
+from support.processes import alive, cli, descendants, start, until
+from support.web import HTML, Reply, page, plain, redirect
+
+APP = """
+fetch("/api" + location.pathname).then(answer => answer.json()).then(data => {
+    document.title = data.title;
+    document.body.innerHTML += `<p>${data.title} é</p>` + data.links.map(href => `<a href="${href}">x</a>`).join("");
+})"""
+SHELL = '<script src="/app.js" defer></script><link rel="stylesheet" href="/a.css"><img src="/a.png"><body>'
+
+
+pytestmark = pytest.mark.usefixtures("chromium")
+
+
+def script(code):
+    return Reply(f"<a href='/plain'>plain</a><script>{code}</script>")
+
+
+def app(web):
+    site = web.site(name="app.test")
+    site.routes |= dict.fromkeys(["/", "/a", "/b"], cached(Reply(SHELL, headers=HTML | {"Set-Cookie": "visit=1"})))
+    site["/app.js"], site["/v2/app.js"] = redirect("/v2/app.js"), plain(APP, media_type="text/javascript")
+    for path, links in {"": '["/a", "/b"]', "a": "[]", "b": "[]"}.items():
+        site[f"/api/{path}"] = plain(f'{{"title": "Page {path}", "links": {links}}}', media_type="application/json")
+    return site
+
+
+def test_links_and_text_come_from_the_rendered_page(web, lake):
+    site = app(web)
+    assert lake.crawl(site, proxy=web.proxy).column("select url from pages") == [site.url]
+    site.hits.clear()
+    lake.crawl(site, proxy=web.proxy, render=True, delay=0.1)
+    assert lake.sql("select url, title, text, decode(body) from pages join bodies using (content_hash) order by 1") == [
+        (site / path, f"Page {path}".strip(), f"Page {path} é".replace("  ", " ") + "\nxx" * (not path), SHELL)
+        for path in ("", "a", "b")
+    ]
+    assert sorted(site.requested) == ["/", "/a", "/api/", "/api/a", "/api/b", "/app.js", "/b", "/v2/app.js"]
+    assert min(site.gaps()) >= 0.1
+    assert {hit.headers.get("cookie") for hit in site.hits if "api" in hit.path} == {"visit=1"}
+    assert {hit.headers["user-agent"].partition("/")[0] for hit in site.hits} == {"linklake"}
+    assert lake.column("select count(*) from urls") == [3]
+
+
+def test_the_browser_keeps_to_the_rules(web, lake, tmp_path):
+    private, blocked = web.site(), web.site(name="blocked.test")
+    code = f"""
+        for (const url of ["/secret", "/hop", "{blocked.url}", "{private.url}"]) fetch(url).catch(() => 0);
+        fetch("/form", {{method: "POST"}}).catch(() => 0); navigator.sendBeacon("{private.url}");
+        new WebSocket("ws://{private.origin[7:]}/"); window.open("{private.url}");
+        new Worker(URL.createObjectURL(new Blob(['fetch("{private.url}")'])));
+        document.write('<link rel=prefetch href="{private.url}"><iframe src="{private.url}"></iframe>');
+    """
+    site = web.site(
+        {"/": script(code), "/hop": redirect("/secret"), "/plain": script("location = '/moved'")}, name="a.test"
+    )
+    site.robots("User-agent: *\nDisallow: /secret")
+    (block := tmp_path / "block.txt").write_text("blocked.test")
+    lake.crawl(site, proxy=web.proxy, render=True, block_list=block)
+    assert (site.pages_requested, private.hits, blocked.hits) == (["/", "/hop", "/plain", "/moved"], [], [])
+    assert lake.column("select error from pages where status = 200") == [None, None]
+
+
+def test_a_page_that_never_settles_is_read_as_plain_html(web, lake):
+    codes = ["while (true);", "setInterval(() => fetch('/poll'), 50)", "fetch('/hang')"]
+    sites = [web.site({"/": script(code), "/hang": page(latency=60)}) for code in codes]
+    lake.crawl(*sites, render=True, timeout=4, workers=2)
+    errors = lake.column("select error from pages where depth = 0")
+    assert errors == ["render: not settled within 4 s, so read as plain HTML"] * 3
+    assert all("/plain" in site.requested for site in sites)
+
+
+def test_a_crashed_browser_is_replaced_and_none_is_left_behind(web, tmp_path, prefect):
+    site = web.site({"/": script("fetch('/slow')"), "/slow": page(latency=2)})
+    site["/plain"] = script("document.write('<a href=/' + 'made>x</a>')")
+    with start("urls", site.url, "--out", tmp_path, "--render", "--delay", 0) as process:
+        until(lambda: "/slow" in site.requested)
+        for child in descendants(process):
+            with contextlib.suppress(psutil.NoSuchProcess):
+                child.kill() if "chrom" in child.name() else None
+        until(lambda: "/made" in site.requested)
+        children = descendants(process)
+        assert process.communicate()[0].split() == [site.url, site / "plain", site / "made"]
+    until(lambda: not alive(children), 30)
+
+
+def test_without_a_chromium_the_message_says_how_to_get_one(tmp_path):
+    refused = cli("crawl", "http://127.0.0.1:9/", "--render", "--lake", tmp_path, env={"PATH": str(tmp_path)}, status=2)
+    assert "install chromium" in refused.stderr
