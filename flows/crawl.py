@@ -8,7 +8,8 @@ from linklake.frontier.seeds import read_seeds
 from linklake.lake.crawls import Crawl
 from linklake.settings import Settings
 from linklake.tasks.compare import compare
-from linklake.tasks.level import Stagehand, crawl_level
+from linklake.tasks.level import crawl_level
+from linklake.tasks.stagehand import Stagehand
 from linklake.tasks.profile import profile
 from linklake.tasks.publish import publish
 from linklake.tasks.rank import rank

@@ -12,7 +12,7 @@ from linklake.lake import crawls
 from linklake.settings import MonitorSettings
 from linklake.tasks.announce import announce
 from linklake.tasks.compare import compare
-from linklake.tasks.level import Stagehand
+from linklake.tasks.stagehand import Stagehand
 from linklake.tasks.publish import publish
 from linklake.tasks.rank import rank
 from linklake.tasks.setup import gather_credentials, open_shift

@@ -17,46 +17,9 @@ from linklake.tasks.dedupe import dedupe
 from linklake.tasks.extract import extract_links
 from linklake.tasks.fetch import fetch_batch
 from linklake.tasks.policy import PLAIN
+from linklake.tasks.stagehand import Stagehand
 from linklake.work.round import Round
 from linklake.work.run import Run
-
-TICK = 0.05
-
-
-class Stagehand:
-    """Submits tasks to the run's task runner, and wakes whoever waits when one ends."""
-
-    def __init__(self, runner: TaskRunner[Any]) -> None:
-        self.runner, self.artifact = runner, ProgressArtifact()
-        self._ended: set[int] = set()
-        self._bell = threading.Event()
-
-    def submit(self, work: Task[..., Any], **parameters: object) -> PrefectFuture[Any]:
-        future: PrefectFuture[Any] = self.runner.submit(work, parameters)
-        future.add_done_callback(lambda _: self._ring(id(future)))
-        return future
-
-    def collect(self, futures: list[PrefectFuture[Any]]) -> list[Any]:
-        """Take out the futures that are done, and return their results or raise their errors."""
-        done = [future for future in futures if id(future) in self._ended]
-        for future in done:
-            futures.remove(future)
-            self._ended.remove(id(future))
-        return [future.result() for future in done]
-
-    def report(self, run: Run, at_once: bool = False) -> None:
-        run.progress.report()
-        self.artifact.update(run.progress, at_once)
-        for news in run.update_outlet(at_once):
-            announce(news)
-
-    def wait(self) -> None:
-        self._bell.wait(TICK)
-        self._bell.clear()
-
-    def _ring(self, key: int) -> None:
-        self._ended.add(key)
-        self._bell.set()
 
 
 @task(name="level", task_run_name="level {depth}", **PLAIN)
@@ -64,7 +27,7 @@ def crawl_level(run: Run, stagehand: Stagehand, depth: int) -> int:
     """Work until the level has no pending URL. Returns the pages fetched so far."""
     run.progress.level = depth
     while not run.shift.time_is_up and (tickets := run.planner.plan_round(depth)):
-        round_ = Round.of(run, tickets)
+        round_ = Round.of(run, tickets, stagehand.hands)
         try:
             _play(run, stagehand, round_, depth)
         except BaseException:
@@ -76,8 +39,7 @@ def crawl_level(run: Run, stagehand: Stagehand, depth: int) -> int:
 
 
 def _play(run: Run, stagehand: Stagehand, round_: Round, depth: int) -> None:
-    crew = run.shift.crew
-    fetching = [stagehand.submit(fetch_batch, crew=crew, batch=spool.folder, depth=depth) for spool in round_.spools]
+    fetching = [stagehand.fetch(spool.folder, depth) for spool in round_.spools]
     extracting: list[PrefectFuture[list[Path]]] = []
     waiting: list[Path] = []
     dedupe_at = _next_dedupe(run)
@@ -87,11 +49,9 @@ def _play(run: Run, stagehand: Stagehand, round_: Round, depth: int) -> None:
         round_.harvest.parts += itertools.chain(*stagehand.collect(extracting))
         waiting += round_.new_answers()
         # Each task costs Prefect's server time, so a free parser takes a whole share of what waits.
-        while waiting and len(extracting) < crew.size:
-            share = [waiting.pop(0) for _ in range(math.ceil(len(waiting) / (crew.size + 1)))]
-            extracting.append(
-                stagehand.submit(extract_links, crew=crew, extract=run.extract, answers=share, depth=depth)
-            )
+        while waiting and len(extracting) < stagehand.hands:
+            share = [waiting.pop(0) for _ in range(math.ceil(len(waiting) / (stagehand.hands + 1)))]
+            extracting.append(stagehand.extract(run, share, depth))
         round_.keep_time()
         stagehand.report(run)
         if round_.harvest and (time.monotonic() > dedupe_at or not (fetching or extracting)):

@@ -16,7 +16,7 @@ def seed(run: Run) -> int:
             frontier.add_seeds(run.crawl.seeds, listing=run.job.kind == "feed")
     if run.resumed:
         left_over = Round.left_over(run)
-        for answers in left_over.new_answers(aged=True):
+        for answers in left_over.new_answers(aged=not run.settings.dask):  # a shared disk has a clock of its own
             run.extract(run.shift.crew, answers)
         take_in(frontier, Harvest(unheard_parts(frontier), left_over.harvest.skips))
         left_over.clear()

@@ -13,7 +13,7 @@ from linklake.lake.compaction import sweep
 from linklake.lake.layout import Lake
 from linklake.lake.lock import writing
 from linklake.settings import Settings
-from linklake.tasks.level import Stagehand
+from linklake.tasks.stagehand import Stagehand
 from linklake.work.crew import Crew
 from linklake.work.equipment import check_equipment
 from linklake.work.shift import Shift
@@ -40,8 +40,14 @@ def open_shift(settings: Settings, secrets: Credentials, typed_seeds: list[str])
         runner = stack.enter_context(ThreadPoolTaskRunner(max_workers=2 * settings.processes + 1))  # type: ignore[var-annotated]
         # The crew closes first, which frees the runner's threads.
         crew = stack.enter_context(closing(Crew(settings.processes, secrets)))
+        if settings.dask:
+            from linklake.tasks.cluster import open_cluster  # Dask is an extra
+
+            stagehand = stack.enter_context(open_cluster(settings, secrets, lake))
+        else:
+            stagehand = Stagehand(runner, crew)
         shift = Shift(lake, settings, crew, typed_seeds)
-        yield shift, Stagehand(runner)
+        yield shift, stagehand
         shift.hosts.close()
 
 

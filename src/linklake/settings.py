@@ -77,6 +77,13 @@ def _languages(value: object) -> object:
     return codes
 
 
+def _scheduler(value: str) -> str:
+    match = re.fullmatch(r"\s*(?:(tcp|tls)://)?([\w.-]+|\[[\da-fA-F:]+\])(?::(\d{1,5}))?/?\s*", value)
+    if not match or int(match[3] or 0) > 65535:
+        raise ValueError("write it as tcp://HOST:8786")
+    return f"{match[1] or 'tcp'}://{match[2]}:{match[3] or 8786}"
+
+
 def _existing(path: Path) -> Path:
     if not path.expanduser().is_file():
         raise ValueError("no such file; check the path")
@@ -153,6 +160,9 @@ class Settings(BaseModel):
     threads: Count = Field(default=512, description="Most requests in flight, all hosts together.")
     workers: Limit = Field(
         default=None, description="Processes that fetch, and as many that parse. Default: the cores."
+    )
+    dask: Annotated[Annotated[str, AfterValidator(_scheduler)] | None, NoneWord] = Field(
+        default=None, description="Fetch and parse on the Dask cluster with this scheduler, such as tcp://HOST:8786."
     )
 
     user_agent: HeaderValue = Field(

@@ -16,8 +16,8 @@ def test_each_kind_of_change_and_none_for_boilerplate(web, lake):
     ticks, edition = itertools.count(), 1
 
     def clocked(html):
-        frame = "{}<div>Served at 12:00:{}</div><div>Release {}</div><footer>{}</footer>"
-        return lambda hit: Reply(frame.format(html, next(ticks), edition, hex(next(ticks))))
+        frame = "{}<div>Served at 12:00:{}</div><div>Release {}</div><footer>Generated in {} ms</footer>"
+        return lambda hit: Reply(frame.format(html, next(ticks), edition, next(ticks)))
 
     paths = ["/same", "/price", "/title", "/breaks", "/dies", "/mends", "/moves", "/file", "/bad"]
     site = web.site({path: clocked(f"<title>t</title><p>{path}<p>Price: 10") for path in [*paths, "/old", "/new"]})

@@ -71,6 +71,18 @@ def test_edits_of_the_lists_and_each_sites_own_latest_crawl(web, lake, monitor):
     assert lake.crawl(a, proxy=web.proxy).column("select distinct crawl_id from pages") == [5]
 
 
+def test_changes_are_between_each_sites_last_two_full_crawls_and_fail_one_run(web, lake, monitor):
+    a, b = (web.site(name=f"{name}.test").tree(3) for name in "ab")
+    monitor(a, full_interval=0)
+    monitor(b, full_interval=0)
+    a["/1"] = Reply("", 404)
+    with pytest.raises(linklake.CrawlError, match="1 page newly broken"):
+        monitor(a, fail_on="broken")
+    b["/2"] = page("/", title="renamed", text="text 2")
+    assert monitor(a, b, fail_on="broken") == ["full"]
+    assert lake.sql("select url, change from changes order by url") == [(a / "1", "broken"), (b / "2", "changed")]
+
+
 def test_linked_sites_are_visited_and_enabled_by_language(web, lake, monitor):
     german = web.site(
         {"/": Reply('<html lang="de"><a href="/mehr">x</a><a href="//beyond.test/">y</a>')}, name="de.test"

@@ -88,7 +88,7 @@ def render(catalog: Catalog) -> str:
         summaries=summaries,
         complete=bool(summaries) and all(map(_is_complete, summaries)),
         change_counts=catalog.rows(
-            "select change, count(*) as urls from changes group by all order by change <> 'broken', 1"
+            "select change, count(*) as urls from changes group by change order by change <> 'broken', 1"
         ),
         sections=sections.values(),
     )

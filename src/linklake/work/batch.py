@@ -24,6 +24,7 @@ class Batch:
     trusted: set[str]
     guarded: bool
     read_ahead: Path
+    shift_id: str
 
 
 def by_host(tickets: list[Ticket]) -> Queues:

@@ -1,6 +1,7 @@
 """The processes that do the tasks' heavy work."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import TypeVar
 
 from linklake.credentials import Credentials
@@ -23,8 +24,8 @@ class Crew:
         self.size, self.credentials = size, credentials
         self.fetchers, self.parsers = Pool(size, FETCHER), Pool(size, PARSER)
 
-    def fetch(self, function: Callable[..., T], *arguments: object) -> T:
-        return self.fetchers.run(function, *arguments, self.credentials)
+    def fetch(self, function: Callable[[Path, Credentials], T], batch: Path) -> T:
+        return self.fetchers.run(function, batch, self.credentials)
 
     def compute(self, function: Callable[..., T], *arguments: object) -> T:
         return self.parsers.run(function, *arguments)

@@ -1,9 +1,13 @@
 """Checks, before any request, that what the settings call for is installed and sound."""
 
+import socket
 from importlib.util import find_spec
+from urllib.parse import urlsplit
 
-from linklake.errors import UsageError
+from linklake.errors import CrawlError, UsageError
 from linklake.settings import Settings
+
+CONNECT_SECONDS = 5
 
 
 def check_equipment(settings: Settings) -> None:
@@ -19,6 +23,18 @@ def check_equipment(settings: Settings) -> None:
         from linklake.web.chromium import find_chromium
 
         find_chromium()
+    if settings.dask:
+        _require_extra("dask", "prefect_dask")
+        _knock(settings.dask)
+
+
+def _knock(scheduler: str) -> None:
+    """Dask itself would keep trying, and only once Prefect has started."""
+    address = urlsplit(scheduler)
+    try:
+        socket.create_connection((address.hostname, address.port or 0), CONNECT_SECONDS).close()
+    except (OSError, ValueError) as error:
+        raise CrawlError(f"The Dask scheduler at {scheduler} cannot be reached ({error}). Check --dask.") from None
 
 
 def _require_extra(extra: str, module: str) -> None:

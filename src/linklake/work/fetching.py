@@ -4,12 +4,12 @@ import math
 import pickle
 import time
 from collections import deque
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 from linklake.credentials import Credentials
 from linklake.frontier.ticket import Ticket
-from linklake.lake.spool import Spool, SpoolWriter
+from linklake.lake.spool import Spool, SpoolWriter, Superseded
 from linklake.web.hosts import HostState
 from linklake.web.http import Client, Reply
 from linklake.web.manners import Manners
@@ -27,14 +27,19 @@ GRACE = 5.0  # for requests in flight, once told to stop
 def fetch(folder: Path, credentials: Credentials) -> int:
     """Fetch what the batch still lacks, and return the number of pages that this added."""
     spool = Spool(folder)
-    batch: Batch = pickle.loads(spool.plan.read_bytes())
-    number = _catch_up(batch, spool)
-    with (
-        closing(SpoolWriter(spool, number)) as writer,
-        closing(Client(batch.rules.settings, credentials, batch.trusted, batch.guarded)) as client,
-    ):
-        writer.commit({})  # claims the batch
+    batch, writer = _claim(spool)
+    with closing(writer), closing(Client(batch.rules.settings, credentials, batch.trusted, batch.guarded)) as client:
         return Fetcher(batch, writer, client).run()
+
+
+def _claim(spool: Spool) -> tuple[Batch, SpoolWriter]:
+    """Write the next receipt. On a cluster, an attempt that was given up for lost may get there first."""
+    while True:
+        batch: Batch = pickle.loads(spool.plan.read_bytes())
+        writer = SpoolWriter(spool, _catch_up(batch, spool))
+        with suppress(Superseded):
+            writer.commit({})
+            return batch, writer
 
 
 def _catch_up(batch: Batch, spool: Spool) -> int:

@@ -12,6 +12,7 @@ from linklake.web.http import Reply, Request
 from linklake.web.manners import Manners
 from linklake.web.pacing import Errand, Postponed
 from linklake.web.urls import host_of, resolve
+from linklake.work.batch import Batch
 
 POLL = 0.02
 MAX_REDIRECTS = 5
@@ -26,6 +27,13 @@ class Studio:
     def __init__(self) -> None:
         self.browser = Browser()
         self.scripts: dict[str, Reply] = {}
+        self.shift_id = ""
+
+    def serve(self, shift_id: str) -> "Studio":
+        """On a Dask worker the process outlasts the run, and the next one must not get old scripts."""
+        if shift_id != self.shift_id:
+            self.shift_id, self.scripts = shift_id, {}
+        return self
 
     def remember(self, url: str, reply: Reply) -> None:
         self.scripts[url] = reply
@@ -39,8 +47,9 @@ def _studio() -> Studio:
 
 
 class Renderer:
-    def __init__(self, rules: Rules, manners: Manners) -> None:
-        self.rules, self.settings, self.manners, self.studio = rules, rules.settings, manners, _studio()
+    def __init__(self, batch: Batch, manners: Manners) -> None:
+        self.rules, self.settings, self.manners = batch.rules, batch.rules.settings, manners
+        self.studio = _studio().serve(batch.shift_id)
         self.free_tabs = 2 * self.settings.processes
         self._loading: set[str] = set()
 

@@ -13,7 +13,7 @@ from linklake.web.hosts import HostState
 from linklake.work.batch import Batch, by_host, deal
 from linklake.work.run import Run
 
-ONE_FETCHER_RATE = 200  # below this --rate, one local batch can use all of it, and never bursts
+ONE_FETCHER_RATE = 200  # below this --rate, one batch can use all of it, and never bursts
 
 
 class Round:
@@ -23,9 +23,9 @@ class Round:
         self._read = dict.fromkeys(spools, 0)
 
     @classmethod
-    def of(cls, run: Run, tickets: list[Ticket]) -> "Round":
+    def of(cls, run: Run, tickets: list[Ticket], most_batches: int) -> "Round":
         spools = []
-        for batch in _batches(run, run.history.annotate(tickets)):
+        for batch in _batches(run, run.history.annotate(tickets), most_batches):
             spools.append(spool := Spool(_new_folder(run)))
             spool.folder.mkdir()
             spool.plan.write_bytes(pickle.dumps(batch))
@@ -74,13 +74,13 @@ def _new_folder(run: Run) -> Path:
     return run.lake.workroom(run.crawl_id) / f"batch-{time.time_ns()}-{os.urandom(2).hex()}"
 
 
-def _batches(run: Run, tickets: list[Ticket]) -> list[Batch]:
+def _batches(run: Run, tickets: list[Ticket], most: int) -> list[Batch]:
     shift, settings, queues = run.shift, run.settings, by_host(tickets)
     known = shift.hosts.brief(queues)
     # A browser, and a robots.txt that redirects to another host, may need any host. One batch then owns them all.
     sole = settings.render or any(robots.detour for state in known.values() for robots in state.robots.values())
     slow = settings.rate is not None and settings.rate <= ONE_FETCHER_RATE
-    hands = deal(queues, 1 if sole or slow else min(shift.crew.size, settings.threads))
+    hands = deal(queues, 1 if sole or slow else min(most, settings.threads))
     hosts: list[dict[str, HostState]] = [{host: known[host] for host in hand if host in known} for hand in hands]
     return [
         Batch(
@@ -94,6 +94,7 @@ def _batches(run: Run, tickets: list[Ticket]) -> list[Batch]:
             trusted=shift.trusted,
             guarded=shift.guarded,
             read_ahead=run.lake.workroom(run.crawl_id) / "read-ahead",
+            shift_id=shift.id,
         )
         for hand, states in zip(hands, hosts, strict=True)
     ]

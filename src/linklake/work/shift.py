@@ -1,6 +1,7 @@
 """A shift: one run of a flow, with the lake to itself. It may work on several crawls in turn."""
 
 import math
+import os
 import time
 from collections.abc import Iterable
 from functools import cached_property
@@ -17,7 +18,7 @@ from linklake.work.crew import Crew
 class Shift:
     def __init__(self, lake: Lake, settings: Settings, crew: Crew, typed_seeds: Iterable[str]) -> None:
         self.lake, self.settings, self.crew = lake, settings, crew
-        self.hosts = HostBook(lake)
+        self.id, self.hosts = os.urandom(8).hex(), HostBook(lake)
         self.trusted = set(map(host_of, typed_seeds))
         crashed = any(crawl.stop_reason != "max_time" for crawl in crawls.unfinished(lake))
         self._unseen_since = time.monotonic() if crashed else -math.inf

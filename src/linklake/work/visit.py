@@ -24,7 +24,7 @@ class Visitor:
         if self.settings.render:
             from linklake.work.rendering import Renderer  # Playwright is an extra
 
-            self.renderer = Renderer(self.rules, manners)
+            self.renderer = Renderer(batch, manners)
 
     def visit(self, ticket: Ticket) -> Errand[Reply | Refusal]:
         reply = yield from self._fetch(ticket)
