@@ -9,12 +9,12 @@ from linklake.lake.crawls import Crawl
 from linklake.settings import Settings
 from linklake.tasks.compare import compare
 from linklake.tasks.level import crawl_level
-from linklake.tasks.stagehand import Stagehand
 from linklake.tasks.profile import profile
 from linklake.tasks.publish import publish
 from linklake.tasks.rank import rank
 from linklake.tasks.seed import seed
 from linklake.tasks.setup import gather_credentials, open_shift
+from linklake.tasks.stagehand import Stagehand
 from linklake.work.everyday import crawling
 from linklake.work.job import Job, MakeJob, has_pages, match_unfinished
 from linklake.work.run import Run, open_run

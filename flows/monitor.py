@@ -12,10 +12,10 @@ from linklake.lake import crawls
 from linklake.settings import MonitorSettings
 from linklake.tasks.announce import announce
 from linklake.tasks.compare import compare
-from linklake.tasks.stagehand import Stagehand
 from linklake.tasks.publish import publish
 from linklake.tasks.rank import rank
 from linklake.tasks.setup import gather_credentials, open_shift
+from linklake.tasks.stagehand import Stagehand
 from linklake.work.checkin import check_in, checked_out
 from linklake.work.job import Job
 from linklake.work.run import open_run

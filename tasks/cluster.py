@@ -10,11 +10,11 @@ from typing import Any
 
 import dask
 from distributed import KilledWorker
-from distributed.comm import CommClosedError
+from distributed.comm.core import CommClosedError
 from prefect import Task
 from prefect.context import TaskRunContext
 from prefect.futures import PrefectFuture
-from prefect_dask import DaskTaskRunner
+from prefect_dask.task_runners import DaskTaskRunner
 
 from linklake.credentials import Credentials
 from linklake.errors import CrawlError

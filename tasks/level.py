@@ -2,20 +2,15 @@
 
 import itertools
 import math
-import threading
 import time
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
-from prefect import Task, task
+from prefect import task
 from prefect.futures import PrefectFuture
-from prefect.task_runners import TaskRunner
 
-from linklake.tasks.announce import ProgressArtifact, announce
+from linklake.tasks.announce import announce
 from linklake.tasks.dedupe import dedupe
-from linklake.tasks.extract import extract_links
-from linklake.tasks.fetch import fetch_batch
 from linklake.tasks.policy import PLAIN
 from linklake.tasks.stagehand import Stagehand
 from linklake.work.round import Round

@@ -1,7 +1,6 @@
 """--dask, with a real scheduler and real workers."""
 
 import signal
-import time
 
 import pytest
 

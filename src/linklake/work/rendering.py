@@ -6,7 +6,6 @@ from contextlib import suppress
 from functools import cache
 
 from linklake.extract.html import decode
-from linklake.frontier.rules import Rules
 from linklake.web.browser import Browser, Tab, Wish
 from linklake.web.http import Reply, Request
 from linklake.web.manners import Manners
