@@ -41,6 +41,8 @@ def inspect_cluster(client: Any, settings: Settings, lake: Lake) -> None:
 
 
 def _require_package(member: str, version: object) -> None:
+    if isinstance(version, OSError):
+        raise CrawlError(f"The Dask {member} does not answer ({version}). Restart it, or take it out of the cluster.")
     if version != __version__:
         found = f"has {version}" if isinstance(version, str) else f"cannot import it: {version}"
         raise CrawlError(f"The Dask {member} needs linklake {__version__}, and {found}. Install linklake[dask] there.")

@@ -76,7 +76,7 @@ def test_a_worker_that_is_given_up_but_still_fetches_is_shut_out(cluster, comman
         frozen = cluster.workers.pop(0)
         assert is_fetching(frozen, sites)
         frozen.send_signal(signal.SIGSTOP)  # its children go on
-        cluster.client.sync(cluster.client.scheduler.remove_worker, address=frozen.address, stimulus_id="lost")
+        cluster.client.sync(cluster.client.scheduler.unregister, address=frozen.address, stimulus_id="lost")
         assert process.wait(240) == 0
     frozen.kill()
     cluster.workers.append(cluster.add_worker())
@@ -116,6 +116,16 @@ def test_an_unfit_worker_is_named_before_any_request(cluster, web, lake, tmp_pat
     (bare / "linklake.py").write_text("raise ModuleNotFoundError('No module named linklake')")
     worker = cluster.add_worker(env={"PYTHONPATH": str(bare)})
     with pytest.raises(linklake.CrawlError, match=f"{worker.address} needs linklake .* cannot import it"):
+        lake.crawl(site, dask=cluster.address)
+    cluster.remove(worker)
+    assert site.hits == []
+
+
+def test_a_worker_that_dies_during_the_check_is_not_said_to_lack_the_package(cluster, web, lake, tmp_path):
+    site = web.site({"/": page()})
+    (tmp_path / "linklake.py").write_text("import os; os._exit(1)")
+    worker = cluster.add_worker(env={"PYTHONPATH": str(tmp_path)})
+    with pytest.raises(linklake.CrawlError, match=f"{worker.address} does not answer"):
         lake.crawl(site, dask=cluster.address)
     cluster.remove(worker)
     assert site.hits == []

@@ -6,7 +6,7 @@ import re
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -41,7 +41,9 @@ def open_database(path: Path | str = ":memory:", spill: Path | None = None, **co
     spill = spill or Path(tempfile.gettempdir(), f"linklake-{time.time_ns()}")  # made only if it is needed
     config |= {"autoinstall_known_extensions": False, "temp_directory": str(spill)}
     connection = duckdb.connect(path, config=config)
-    connection.execute("set global timezone = 'UTC'; set enable_progress_bar = false")
+    connection.execute("set global timezone = 'UTC'")
+    with suppress(duckdb.InvalidInputException):  # a notebook without ipywidgets has no bar, and refuses this
+        connection.execute("set enable_progress_bar = false")
     return connection
 
 
