@@ -1,5 +1,6 @@
 import contextlib
 import os
+import sys
 import tempfile
 
 import pytest
@@ -25,6 +26,9 @@ def pytest_configure(config):
 
 
 def pytest_unconfigure():
+    if handlers := sys.modules.get("prefect.logging.handlers"):  # else it waits at exit for a server that is gone
+        handlers.APILogWorker.drain_all(timeout=5)
+        sys.modules["prefect.events.worker"].EventsWorker.drain_all(timeout=5)
     services.close()
 
 

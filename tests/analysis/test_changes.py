@@ -57,6 +57,22 @@ def test_each_kind_of_change_and_none_for_boilerplate(web, lake):
     assert "(1, 9)" in cli("diff", 1, 9, "--lake", lake.path, status=2).stderr
 
 
+def test_a_clock_is_shown_only_where_nothing_else_has_changed(web, lake):
+    texts = {
+        "/edited": ("<p>old<footer>09:00</footer>", "<p>new<footer>18:30</footer>"),
+        "/grown": ("<footer>As of 09:00</footer>", "<p>more<footer>As of 18:30</footer>"),
+        "/hours": ("<p>Open from 09:00", "<p>Open from 10:00"),
+    }
+    site = web.site({"/": page(*texts)})
+    for edition in (0, 1):
+        site.routes |= {path: Reply(pair[edition]) for path, pair in texts.items()}
+        lake.crawl(site)
+    found = changes(lake, site)
+    assert found["/edited"][1:] == ("text: old", "text: new")
+    assert ("09:00" in found["/grown"][1], found["/grown"][2]) == (False, "text: more")
+    assert found["/hours"][1:] == ("text: Open from 09:00", "text: Open from 10:00")
+
+
 @pytest.mark.parametrize("limit", [{"max_depth": 0}, {"max_pages": 2}, {"exclude": "/1$"}], ids=str)
 def test_what_lies_behind_a_limit_is_not_removed(web, lake, limit):
     site = web.site().tree(5, fanout=1)

@@ -3,7 +3,6 @@
 When the format changes, add one: `cd tests && uv run python -m support.formats`. The older ones stay as they are.
 """
 
-import contextlib
 import json
 import shutil
 import tempfile
@@ -38,10 +37,10 @@ def fingerprint(lake, name, columns):
 
 def make(lake):
     """A full crawl by monitor, a finished crawl, and one that was killed in mid-level."""
-    with Web() as web, tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+    with Web() as web, tempfile.TemporaryDirectory() as folder:
         site = site_of_the_fixtures(web)
-        Path("sites.txt").write_text(site.url)
-        linklake.monitor(lake=lake.path, allow_list="sites.txt", proxy=web.proxy, delay=0, max_new_sites=0)
+        (listing := Path(folder, "sites.txt")).write_text(site.url)
+        linklake.monitor(lake=lake.path, allow_list=listing, proxy=web.proxy, delay=0, max_new_sites=0)
         lake.crawl(site, proxy=web.proxy)
         site.hits.clear()
         with background("crawl", site.url, "--lake", lake.path, "--proxy", web.proxy, "--max-depth", "none"):

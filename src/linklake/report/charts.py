@@ -52,8 +52,9 @@ def domain_graph(edges: Rows) -> Any:
         for (side, name), y in height.items()
     ]
     x, y = alt.X("x:Q", axis=None), alt.Y("y:Q", axis=None, scale=alt.Scale(domain=[1, 0]))
+    key = sorted({extreme(line["links"] for line in lines) for extreme in (min, max)} if lines else ())
     width = alt.StrokeWidth(
-        "links:Q", scale=alt.Scale(type="sqrt", range=[0.7, 7], zero=False), legend=alt.Legend(tickCount=3, format="d")
+        "links:Q", scale=alt.Scale(type="sqrt", range=[0.7, 7], zero=False), legend=alt.Legend(values=key, format="d")
     )
     colour = alt.Color("domain:N", scale=alt.Scale(domain=["crawled", "only linked to"], range=[BLUE, GREY]))
     nodes = alt.Chart({"values": dots}).encode(x=x, y=y)
@@ -69,7 +70,7 @@ def domain_graph(edges: Rows) -> Any:
             for side in (0, 1)
         ),
     )
-    return _styled(chart.properties(width=420, height=max(120, 24 * max(map(len, sides)))))
+    return _styled(chart.properties(width=560, height=max(120, 24 * max(map(len, sides)))))
 
 
 def _styled(chart: Any) -> Any:

@@ -40,16 +40,25 @@ differences as (
 ),
 
 -- Boilerplate is what changes alike on most of a site's pages.
+sorted as (
+    select *, count(distinct url) over (partition by site, is_old, shape) > greatest(1, size / 2) as is_boilerplate
+    from differences
+    join (select site, count(*) filter (old.is_page and new.is_page) as size from compared group by site) using (site)
+),
+
+-- An example from each side. A clock is one only if nothing else has changed.
 texts as (
     select
         url,
         bool_and(is_boilerplate) as only_boilerplate,
-        min(block[:200]) filter (is_old and not is_boilerplate) as old_text,
-        min(block[:200]) filter (not is_old and not is_boilerplate) as new_text
+        min(block[:200]) filter (is_old and tells) as old_text,
+        min(block[:200]) filter (not is_old and tells) as new_text
     from (
-        select *, count(distinct url) over (partition by site, is_old, shape) > greatest(1, size / 2) as is_boilerplate
-        from differences
-        join (select site, count(*) filter (old.is_page and new.is_page) as size from compared group by site) using (site)
+        select
+            *,
+            not is_boilerplate
+            and (shape = block or not bool_or(shape = block and not is_boilerplate) over (partition by url)) as tells
+        from sorted
     )
     group by url
 ),

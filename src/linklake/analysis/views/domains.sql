@@ -26,9 +26,14 @@ crawled as (
         count(*) as pages,
         avg(coalesce(status >= 400, true)::integer) as error_share,
         sum(size) filter (content_hash is not null) as bytes,
-        median(elapsed_ms) filter (status is not null) as median_latency_ms,
-        list(distinct lang order by lang) filter (lang is not null and status = 200) as languages
+        median(elapsed_ms) filter (status is not null) as median_latency_ms
     from pages
+    group by domain
+),
+
+spoken as (
+    select domain, list(lang order by count desc, lang) as languages
+    from (select domain, lang, count(*) as count from pages where lang is not null and status = 200 group by all)
     group by domain
 ),
 
@@ -52,3 +57,4 @@ select
     first_seen_on
 from seen
 left join crawled using (domain)
+left join spoken using (domain)
