@@ -58,7 +58,7 @@ def test_the_deployments_run_on_a_process_worker(web, tmp_path, prefect):
         for schedule in deployment["schedules"]:
             schedule["active"] = False
         if deployment["name"] == "monitor":
-            deployment["schedules"] = [{"interval": 10}]
+            deployment["schedules"] = [{"interval": 20}]
     (tmp_path / "prefect.yaml").write_text(yaml.safe_dump(config))
     shutil.copytree(
         ROOT / "data",
@@ -73,13 +73,20 @@ def test_the_deployments_run_on_a_process_worker(web, tmp_path, prefect):
         until(lambda: prefect_api("/work_pools/filter"))
         cli("--no-prompt", "deploy", "--all", program="prefect", cwd=tmp_path)
         for name in ("crawl/crawl", "discover/discover"):
-            cli("deployment", "run", name, "--watch", "--watch-interval", 1, program="prefect")
-        fired = {"state": {"type": {"any_": ["COMPLETED"]}}, "tags": {"all_": ["auto-scheduled"]}}
-        until(lambda: time.sleep(1) or prefect_api("/flow_runs/filter", flow_runs=fired), 200)
+            cli("deployment", "run", name, program="prefect")
+        done = {"state": {"type": {"any_": ["COMPLETED"]}}, "deployment_id": {"is_null_": False}}
+
+        def one_run_of_each():
+            time.sleep(1)
+            runs = {run["deployment_id"]: run for run in prefect_api("/flow_runs/filter", flow_runs=done)}
+            return len(runs) == 3 and runs.values()
+
+        runs = until(one_run_of_each, 240)
+    assert sorted(run["auto_scheduled"] for run in runs) == [False, False, True]
     assert Crawled(tmp_path / "data/monitor").sql("select site, next_full_crawl > now() from sites") == [
         (site.origin, True)
     ]
     assert json.loads((tmp_path / "data/sites.json").read_text()) == ["shop.co.rw"]
-    (artifact,) = prefect_api("/artifacts/filter", artifacts={"key": {"any_": ["new-domains"]}})
-    assert "shop.co.rw" in artifact["data"]
+    artifacts = {artifact["key"]: artifact["data"] for run in runs for artifact in belonging_to(run, "artifacts")}
+    assert "shop.co.rw" in artifacts["new-domains"]
     assert sorted(Crawled(tmp_path / "data/lake").column("select url from pages")) == [site.url, site / "1"]

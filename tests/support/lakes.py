@@ -1,6 +1,8 @@
 """Crawls in this process, and reads what they left."""
 
 import linklake
+from linklake.analysis.connection import open_catalog
+from linklake.lake.layout import Lake
 
 
 class Crawled:
@@ -17,16 +19,21 @@ class Crawled:
         return self
 
     def sql(self, query):
-        with linklake.connect(self.path) as connection:
-            return connection.sql(query).fetchall()
+        return self._ask(query)[1]
 
     def column(self, query):
         return [row[0] for row in self.sql(query)]
 
     def rows(self, query):
-        with linklake.connect(self.path) as connection:
-            result = connection.sql(query)
-            return [dict(zip(result.columns, row, strict=True)) for row in result.fetchall()]
+        columns, rows = self._ask(query)
+        return [dict(zip(columns, row, strict=True)) for row in rows]
+
+    def _ask(self, query):
+        """As `linklake sql` does. Making every view for each query would take minutes in all."""
+        catalog = open_catalog(Lake(self.path))
+        with catalog.connection:
+            result = catalog.query(query)
+            return result.columns, result.fetchall()
 
     def by_url(self, table):
         return {row["url"]: row for row in self.rows(f"from {table}")}

@@ -96,5 +96,9 @@ def _first_text(nodes: Iterable[LexborNode]) -> str | None:
 
 
 def _anchor_ids(tree: Tree) -> list[str]:
-    ids = [node.id for node in tree.css("[id]")] + [node.attrs["name"] for node in tree.css("a[name]")]
+    ids = []
+    for node in tree.css(":is([id], a[name])"):
+        ids.append(node.id)
+        if node.tag == "a":
+            ids.append(node.attrs.get("name"))
     return list(dict.fromkeys(filter(None, ids)))
