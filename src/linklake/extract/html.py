@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from itertools import filterfalse
 
 from selectolax.lexbor import LexborNode
 from w3lib.encoding import html_to_unicode
 
 from linklake.extract.directives import directives
 from linklake.extract.document import MAX_LINKS, TOO_MANY_LINKS, Document, tidy
-from linklake.extract.links import LinkReader, find_regions
+from linklake.extract.landmarks import find_landmarks
+from linklake.extract.links import LinkReader
 from linklake.extract.nesting import within_limits
-from linklake.extract.text import BREAK, blocks_of, drop_unseen, language, mark_blocks, text_hash
+from linklake.extract.text import BREAK, drop_unseen, language, mark_blocks, text_hash, text_of
 from linklake.extract.tree import Tree
 from linklake.settings import Settings
 from linklake.web.robots import product_token
@@ -45,15 +47,14 @@ def read_html(
 
     reader = LinkReader(tree, url, encoding, sessions=not settings.traps, nofollow="nofollow" in robots)
     refreshes = [headers.get("refresh", ""), *metas.get("refresh", ())]
-    regions = find_regions(tree)
+    regions, anchor_ids = find_landmarks(tree)
     links = [link for content in refreshes for link in reader.refresh(content)][:1] + reader.read(regions)
     if len(links) > MAX_LINKS:
         links, error = links[:MAX_LINKS], error or TOO_MANY_LINKS
 
     mark_blocks(tree)
-    blocks = blocks_of(tree.body)
-    text = "\n".join(blocks)
-    chrome = {block for node, name in regions[:100] if name in ("nav", "footer") for block in blocks_of(node)}
+    text = text_of(tree.body)
+    chrome = {line for node, name in regions[:100] if name in ("nav", "footer") for line in text_of(node).split("\n")}
     columns: dict[str, object] = {
         "title": _first_text(filter(_is_html_element, tree.tags("title"))),
         "description": tidy(metas.get("description", [""])[0]),
@@ -62,10 +63,10 @@ def read_html(
         "noindex": "noindex" in robots,
         "declared_lang": tidy(next(tree.tags("html")).attrs.get("lang")),
         "lang": language(text),
-        "word_count": text.count(" ") + len(blocks),
+        "word_count": text.count(" ") + text.count("\n") + bool(text),
         "text_hash": (whole := text_hash(text)),
-        "main_hash": text_hash("\n".join(b for b in blocks if b not in chrome)) if chrome else whole,
-        "anchor_ids": _anchor_ids(tree),
+        "main_hash": text_hash("\n".join(filterfalse(chrome.__contains__, text.split("\n")))) if chrome else whole,
+        "anchor_ids": anchor_ids,
     }
     if settings.select:
         from linklake.extract.fields import select_fields  # BeautifulSoup is slow to import
@@ -93,12 +94,3 @@ def _is_html_element(node: LexborNode) -> bool:
 
 def _first_text(nodes: Iterable[LexborNode]) -> str | None:
     return next((tidy(node.text().replace(BREAK, " ")) for node in nodes), None)
-
-
-def _anchor_ids(tree: Tree) -> list[str]:
-    ids = []
-    for node in tree.css(":is([id], a[name])"):
-        ids.append(node.id)
-        if node.tag == "a":
-            ids.append(node.attrs.get("name"))
-    return list(dict.fromkeys(filter(None, ids)))

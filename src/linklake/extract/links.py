@@ -6,18 +6,12 @@ from functools import lru_cache, partial
 from selectolax.lexbor import LexborNode
 
 from linklake.extract.document import MAX_LINKS, Link, tidy
+from linklake.extract.landmarks import Region
 from linklake.extract.tree import Tree
 from linklake.web.urls import normalize
 
 LINKING = ":is([href], [src])"
-LANDMARKS = ":is(nav, header, footer, aside, main, [role])"
-ROLES = {
-    "navigation": "nav",
-    "banner": "header",
-    "contentinfo": "footer",
-    "complementary": "aside",
-    "main": "main",
-}
+
 SOURCES = {"frame": "frame", "iframe": "frame"} | dict.fromkeys(
     ("img", "script", "source", "video", "audio", "embed", "track"), "asset"
 )
@@ -29,13 +23,6 @@ BLANKS = "".join(map(chr, range(33)))
 # Pages in one folder share most of their links.
 _resolve = lru_cache(maxsize=20_000)(normalize)
 _new_link = partial(tuple.__new__, Link)  # a third of the cost of Link(...)
-
-
-def find_regions(tree: Tree) -> list[tuple[LexborNode, str]]:
-    """The page's landmarks, outer before inner."""
-    found = tree.css(LANDMARKS if any(tree.tags(*ROLES.values())) else "[role]")
-    named = ((node, ROLES.get(node.attrs.get("role") or "", node.tag)) for node in found)
-    return [(node, name) for node, name in named if name is not None and name in ROLES.values()]
 
 
 class LinkReader:
@@ -53,7 +40,7 @@ class LinkReader:
         target = href and normalize(href, self.base, self.encoding, self.sessions)
         return [Link(target, "refresh", nofollow=self.nofollow)] if target else []
 
-    def read(self, regions: list[tuple[LexborNode, str]]) -> list[Link]:
+    def read(self, regions: list[Region]) -> list[Link]:
         """Stops at one more than MAX_LINKS. This loop is most of what a page costs in Python."""
         region_of = {node.mem_id: name for landmark, name in regions for node in landmark.css(LINKING)}
         links: list[Link] = []

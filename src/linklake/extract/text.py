@@ -16,7 +16,7 @@ BLOCKS = (
 # An item ends where the next begins or its list ends, which saves a mark.
 ITEMS = ("li", "td", "th", "dt", "dd", "option", "caption", "br", "hr")
 LISTS = ("ul", "ol", "dl", "table", "select")
-SPACES = re.compile("  +")
+SPACES = re.compile("   *")  # quicker than "  +", which `re` tries at every single space
 UNSEEN = ("script", "style", "iframe", "noframes", "noembed")
 SAMPLE = 1_000
 # CLD2 still uses some withdrawn codes.
@@ -37,12 +37,12 @@ def mark_blocks(tree: Tree) -> None:
         node.insert_after(BREAK)
 
 
-def blocks_of(node: LexborNode | None) -> list[str]:
-    """The paragraphs, headings and cells under a node of a marked tree."""
-    flat = node.text() if node else ""
+def text_of(node: LexborNode | None) -> str:
+    """The paragraphs, headings and cells under a node of a marked tree, one a line."""
+    text = BREAK.join(filter(None, map(str.strip, node.text().split(BREAK)))) if node else ""
     for blank in "\n\t\r\f\xa0":
-        flat = flat.replace(blank, " ")
-    return list(filter(None, map(str.strip, SPACES.sub(" ", flat).split(BREAK))))
+        text = text.replace(blank, " ")
+    return SPACES.sub(" ", text).replace(BREAK, "\n")
 
 
 def text_hash(text: str) -> str | None:
