@@ -31,10 +31,11 @@ def drop_unseen(tree: Tree) -> None:
 
 
 def mark_blocks(tree: Tree) -> None:
+    mark = BREAK.encode()  # once, rather than for each node
     for node in tree.tags(*BLOCKS, *ITEMS):
-        node.insert_before(BREAK)
+        node.insert_before(mark)
     for node in tree.tags(*BLOCKS, *LISTS):
-        node.insert_after(BREAK)
+        node.insert_after(mark)
 
 
 def text_of(node: LexborNode | None) -> str:
