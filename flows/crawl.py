@@ -39,6 +39,7 @@ def run_job(make_job: MakeJob, seeds: list[str], settings: Settings) -> Summary:
             abandon(shift, old)
         with open_run(shift, job, earlier) as run:
             walk(run, stagehand)
+            shift.crew.fetchers.dismiss()
             if has_pages(run.lake, run.crawl_id):
                 rank(run.lake)
             summary = publish(run)

@@ -12,7 +12,7 @@ def rank(lake: Lake) -> int:
     """Write page_ranks and domain_ranks for the latest crawl. Returns the number of pages ranked."""
     from linklake.analysis.ranks import rank_domains, rank_pages  # scipy would delay the first request
 
-    catalog = open_catalog(lake, memory_limit="600MB", preserve_insertion_order=False)
+    catalog = open_catalog(lake, preserve_insertion_order=False)
     with catalog.connection, catalog.joining_as_written():
         pages, domains = rank_pages(catalog), rank_domains(catalog)
     for table, rows in {PAGE_RANKS: pages, DOMAIN_RANKS: domains}.items():

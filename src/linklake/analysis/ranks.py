@@ -11,6 +11,7 @@ from linklake.lake.catalog import Catalog, statement
 
 DAMPING = 0.85
 TOLERANCE = 1e-10
+MEMORY, MEMORY_PER_PAGE = 120_000_000, 300  # bytes for DuckDB, which puts the rest on disk
 
 
 def pagerank(graph: sparse.csr_array) -> NDArray[np.float64]:
@@ -26,12 +27,15 @@ def pagerank(graph: sparse.csr_array) -> NDArray[np.float64]:
 
 
 def rank_pages(catalog: Catalog) -> pa.Table:
+    (pages,) = catalog.execute("select count(*) from pages").fetchall()[0]
+    catalog.execute(f"set memory_limit = '{MEMORY + MEMORY_PER_PAGE * pages} bytes'")
     catalog.execute(statement("analysis/page_graph"))
     urls = catalog.query("select url from nodes order by id").to_arrow_table()["url"]
     edges = catalog.query(statement("analysis/page_edges")).fetchnumpy()
     seeds = catalog.query(
         "select id from landings semi join (from pages where parent_url is null) using (url)"
     ).fetchnumpy()
+    catalog.execute("drop table steps")
 
     def graph(chosen: NDArray[np.bool_] | slice) -> sparse.csr_array:
         return _graph(len(urls), edges["source"][chosen], edges["target"][chosen])

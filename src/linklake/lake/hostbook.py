@@ -18,6 +18,7 @@ class HostBook:
         self.folder.mkdir(exist_ok=True)
         self.states: dict[str, HostState] = {}
         self.opens_at: dict[str, float] = {}
+        self._heard = False
         for path in sorted(self.folder.glob("*.json")):
             try:
                 entry = json.loads(path.read_bytes())
@@ -28,6 +29,7 @@ class HostBook:
     def learn(self, news: Mapping[str, HostState], usual_pause: float, at: float) -> None:
         """Take in a batch's news. The usual pause needs no record: a run after a crash waits it anyway."""
         self._merge(news, at)
+        self._heard = True
         if notable := [host for host, state in news.items() if state.robots or state.wait > 2 * usual_pause]:
             self._write({host: news[host] for host in notable}, at)
 
@@ -43,6 +45,8 @@ class HostBook:
 
     def close(self) -> None:
         """Leave one file, with every pause that still runs."""
+        if not self._heard:
+            return
         earlier = list(self.folder.glob("*.json"))
         self._write(self.brief(self.states), time.time())
         for path in earlier:

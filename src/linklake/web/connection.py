@@ -12,6 +12,7 @@ import ssl
 import threading
 import time
 from typing import Any
+from weakref import WeakValueDictionary
 
 import requests
 import urllib3
@@ -143,9 +144,13 @@ class Adapter(HTTPAdapter):
         self.manager = self.proxy_manager_for(proxy, proxy_ssl_context=tls) if proxy else self.poolmanager
         self.manager.pool_classes_by_scheme = {"http": Pool, "https": TlsPool}
         self.manager.connection_pool_kw["ssl_context"] = tls
+        self._pools: WeakValueDictionary[str, urllib3.HTTPConnectionPool] = WeakValueDictionary()
 
     def get_connection_with_tls_context(self, request: Any, *args: Any, **kwargs: Any) -> Any:
-        return self.manager.connection_from_url(origin_of(request.url))
+        """Asking the manager costs a tenth of a request. It still owns the pools, and drops the oldest."""
+        if not (pool := self._pools.get(origin := origin_of(request.url))):
+            pool = self._pools[origin] = self.manager.connection_from_url(origin)
+        return pool
 
     def cert_verify(self, conn: Any, url: str, verify: Any, cert: Any) -> None:
         """The shared TLS context verifies. requests would load the CA bundle again for each connection."""

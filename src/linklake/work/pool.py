@@ -80,6 +80,10 @@ class Pool:
 
     def close(self) -> None:
         self.closed = True
+        self.dismiss()
+
+    def dismiss(self) -> None:
+        """End the workers, to have their memory. A later job starts a new one."""
         for worker in self.workers:
             worker.kill()
         for worker in self.workers:
