@@ -31,7 +31,7 @@ def rank_pages(catalog: Catalog) -> pa.Table:
     catalog.execute(f"set memory_limit = '{MEMORY + MEMORY_PER_PAGE * pages} bytes'")
     catalog.execute(statement("analysis/page_graph"))
     urls = catalog.query("select url from nodes order by id").to_arrow_table()["url"]
-    edges = catalog.query(statement("analysis/page_edges")).fetchnumpy()
+    edges = catalog.execute(statement("analysis/page_edges")).fetchnumpy()
     seeds = catalog.query(
         "select id from landings semi join (from pages where parent_url is null) using (url)"
     ).fetchnumpy()
@@ -43,11 +43,12 @@ def rank_pages(catalog: Catalog) -> pa.Table:
     depths = np.full(len(urls), np.inf)
     if len(seeds["id"]):
         depths = dijkstra(graph(slice(None)), indices=seeds["id"], unweighted=True, min_only=True)
+    content_ranks = pagerank(graph(edges["in_content"]))  # one graph at a time is in memory
     links = graph(edges["clicked"])
     return pa.table({
         "url": urls,
         "pagerank": pagerank(links),
-        "content_pagerank": pagerank(graph(edges["in_content"])),
+        "content_pagerank": content_ranks,
         "inlinks": np.bincount(links.indices, minlength=len(urls)),
         "outlinks": np.diff(links.indptr),
         "click_depth": pa.array(depths, mask=np.isinf(depths)),
@@ -67,4 +68,5 @@ def rank_domains(catalog: Catalog) -> pa.Table:
 def _graph(size: int, sources: NDArray[np.int32], targets: NDArray[np.int32]) -> sparse.csr_array:
     """Repeated edges count once."""
     graph = sparse.csr_array((np.ones(len(sources), bool), (sources, targets)), shape=(size, size))
-    return graph.astype(np.float64)
+    graph.data = np.ones(graph.nnz)
+    return graph

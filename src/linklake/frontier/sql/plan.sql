@@ -1,5 +1,5 @@
 -- One row per URL of the next round, in queue order. Nothing here sorts the whole level, which may be huge.
-with waiting as (
+with waiting as not materialized (  -- scanning twice is quicker than a copy
     select rowid as id, host, turn - (priority::bigint << 62) as rank, hops, key
     from frontier
     where state = 'pending' and depth = {depth} and hops <= {hops}
