@@ -41,7 +41,7 @@ def run_job(make_job: MakeJob, seeds: list[str], settings: Settings) -> Summary:
             walk(run, stagehand)
             shift.crew.fetchers.dismiss()
             if has_pages(run.lake, run.crawl_id):
-                rank(run.lake)
+                rank(run.lake, settings.ranks)
             summary = publish(run)
         if summary.state == "finished" and summary.crawl_id > 1:
             compare(run.lake, settings.fail_on)

@@ -54,7 +54,7 @@ def monitor(settings: MonitorSettings) -> list[Summary]:
                 announce("Nothing is due.")
                 return []
             roster.review()  # a visit may have found a site in one of the languages
-        rank(shift.lake)
+        rank(shift.lake, settings.ranks)
         just_finished = f"select site from full_crawls where finished_at >= '{started}'"
         compare(shift.lake, settings.fail_on, f"changes where site_of(url) in ({just_finished})")
     return summaries

@@ -183,6 +183,7 @@ class Settings(BaseModel):
     )
 
     select: Selectors = Field(default={}, description="NAME=CSS: keep the texts of the matches in pages.fields.")
+    ranks: bool = Field(default=True, description="Fill page_ranks and domain_ranks. Their graph has to fit in memory.")
     fail_on: Annotated[Literal["broken"] | None, NoneWord] = Field(
         default=None, description="With `broken`, fail the run if a page is newly broken since the crawl before."
     )

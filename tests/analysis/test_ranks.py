@@ -3,6 +3,7 @@ import random
 import networkx as nx
 import pytest
 
+from linklake.lake.catalog import open_database
 from support.listings import sitemap
 from support.web import Reply, page, plain, redirect
 
@@ -33,6 +34,18 @@ def test_ranks_equal_networkxs(web, lake):
         url: (whole.in_degree(url), whole.out_degree(url), clicks.get(url)) for url in urls
     }
     assert len(clicks) < len(urls)
+
+
+def test_without_ranks_no_old_ones_are_left(web, lake):
+    site, counts = web.site().tree(2), "select count(*) from page_ranks union all select count(*) from domain_ranks"
+    assert lake.crawl(site).column(counts) == [2, 1]
+    assert lake.crawl(site, ranks=False).column(counts) == [0, 0]
+
+
+def test_a_limit_on_memory_also_limits_the_threads_that_share_it(monkeypatch):
+    monkeypatch.setattr("os.cpu_count", lambda: 128)
+    with open_database(memory_limit="120MB") as connection:
+        assert connection.sql("select current_setting('threads')").fetchall() == [(4,)]
 
 
 def test_domain_ranks(web, lake):

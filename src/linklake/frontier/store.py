@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 
 from linklake.frontier.rules import Rules
 from linklake.lake import parquet
-from linklake.lake.catalog import Catalog, open_database
+from linklake.lake.catalog import MOST_THREADS, Catalog, open_database
 from linklake.lake.hostbook import HostBook
 from linklake.lake.layout import Lake
 from linklake.lake.schema import URL_LOG
@@ -38,7 +38,7 @@ class Frontier:
         folder = lake.workroom(crawl_id) / "frontier"
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir(parents=True)
-        threads = min(4, self.settings.processes)
+        threads = min(MOST_THREADS, self.settings.processes)
         self.db = open_database(folder / "frontier.duckdb", folder / "spill", memory_limit="200MB", threads=threads)
         self.db.execute("set fsync_mode = 'none'; pragma disable_checkpoint_on_shutdown")
         self.db.execute("set enable_external_file_cache = false")

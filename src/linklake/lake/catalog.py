@@ -2,6 +2,7 @@
 
 import glob
 import itertools
+import os
 import re
 import tempfile
 import time
@@ -18,6 +19,7 @@ from linklake.lake.schema import SNAPSHOTS, TABLES, URL_LOG, URLS, Table
 T = TypeVar("T")
 Connection = duckdb.DuckDBPyConnection
 VIEWS = Path(__file__).with_name("views")
+MOST_THREADS = 4
 NUMBERED = ", filename = true, file_row_number = true"
 
 
@@ -40,6 +42,8 @@ def scan(paths: Iterable[Path], pattern: str = "", options: str = "") -> str:
 def open_database(path: Path | str = ":memory:", spill: Path | None = None, **config: Any) -> Connection:
     spill = spill or Path(tempfile.gettempdir(), f"linklake-{time.time_ns()}")  # made only if it is needed
     config |= {"autoinstall_known_extensions": False, "temp_directory": str(spill)}
+    if "memory_limit" in config:  # each thread needs its share, so a machine with many cores would run out
+        config.setdefault("threads", min(MOST_THREADS, os.cpu_count() or 1))
     connection = duckdb.connect(path, config=config)
     connection.execute("set global timezone = 'UTC'")
     with suppress(duckdb.InvalidInputException):  # a notebook without ipywidgets has no bar, and refuses this
