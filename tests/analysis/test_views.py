@@ -2,6 +2,7 @@
 
 import pytest
 
+import linklake
 from support.listings import sitemap
 from support.processes import cli
 from support.web import Reply, page, plain, raw, redirect
@@ -97,7 +98,9 @@ def test_domains(lake):
 
 def test_tables_lists_every_view_with_its_columns(lake):
     listed = cli("tables", "--lake", lake.path).stdout
-    views = lake.column("select view_name from duckdb_views where not internal and view_name[1] <> '_'")
+    with linklake.connect(lake.path) as connection:
+        found = connection.sql("select view_name from duckdb_views where not internal and view_name[1] <> '_'")
+        views = [name for (name,) in found.fetchall()]
     assert len(views) > 20
     assert [view for view in views if f"\n{view}: " not in "\n" + listed] == []
     assert "url, final_url, hops, is_loop" in listed
