@@ -65,7 +65,7 @@ def querying_all_the_while(lake):
     yield
     done.set()
     thread.join()
-    assert not any(stderr for _, stderr in results)
+    assert [stderr for _, stderr in results if stderr] == []
     rows = [json.loads(stdout)[0] for stdout, _ in results]
     assert {row["doubled"] for row in rows} == {0}
     assert [row["pages"] for row in rows] == sorted(row["pages"] for row in rows)

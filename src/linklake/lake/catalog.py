@@ -73,11 +73,12 @@ class Catalog:
         names = self.missing.intersection(re.findall(r"\w+", sql.lower()))
         for name in sorted(names):
             if name in self.missing:
-                self.missing.remove(name)
-                definition = self._definition(name)
-                self.provide(re.sub(r"--.*|'[^']*'", "", definition))
-                is_macro = re.search("^create ", definition, re.M)
-                self.connection.execute(definition if is_macro else f"create temp view {name} as {definition}")
+                self.missing.remove(name)  # first, since a definition may name itself
+                try:
+                    self._make(name)
+                except duckdb.Error:  # a file may have moved, and `steadily` will ask again
+                    self.missing.add(name)
+                    raise
         return bool(names)
 
     def provide_all(self) -> None:
@@ -113,12 +114,18 @@ class Catalog:
             try:
                 result = read()
             except duckdb.Error as error:
-                vanished = "No such file" in str(error) and str(self.lake.path) in str(error)
+                vanished = isinstance(error, duckdb.IOException) and str(self.lake.path) in str(error)
                 if not (vanished or before != self._stamp()) or next(tries) > 100:
                     raise
             else:
                 if before == self._stamp():
                     return result
+
+    def _make(self, name: str) -> None:
+        definition = self._definition(name)
+        self.provide(re.sub(r"--.*|'[^']*'", "", definition))
+        is_macro = re.search("^create ", definition, re.M)
+        self.connection.execute(definition if is_macro else f"create temp view {name} as {definition}")
 
     def _add(self, *folders: Path) -> None:
         files = {path.stem: path for folder in folders for path in folder.glob("*.sql")}
