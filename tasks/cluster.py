@@ -17,7 +17,7 @@ from prefect.futures import PrefectFuture
 from prefect_dask.task_runners import DaskTaskRunner
 
 from linklake.credentials import Credentials
-from linklake.errors import CrawlError
+from linklake.errors import CrawlError, resumable
 from linklake.lake.layout import Lake
 from linklake.settings import Settings
 from linklake.tasks.inspection import inspect_cluster
@@ -40,7 +40,7 @@ def open_cluster(settings: Settings, secrets: Credentials, lake: Lake) -> Iterat
         try:
             yield ClusterStagehand(runner, Outpost(secrets))
         except (CancelledError, CommClosedError, KilledWorker) as error:
-            raise CrawlError(_gone(f"The cluster at {settings.dask} dropped a task ({error!s:.200})")) from error
+            raise resumable(f"The cluster at {settings.dask} dropped a task ({error!s:.200})") from error
 
 
 class ClusterStagehand(Stagehand):
@@ -79,14 +79,10 @@ class ClusterStagehand(Stagehand):
         try:
             threads: dict[str, int] = self.runner.client.nthreads()  # type: ignore[no-untyped-call]
         except (OSError, AttributeError):  # a client that has lost its scheduler sets it to None
-            raise CrawlError(_gone(f"The Dask scheduler at {self.runner.address} is gone")) from None
+            raise resumable(f"The Dask scheduler at {self.runner.address} is gone") from None
         self._counted = time.monotonic()
         if threads:
             seats = sorted((seat, worker) for worker, count in threads.items() for seat in range(count))
             self._seats, self._manned = [worker for _, worker in seats], self._counted
         elif self._counted - self._manned > DESERTED or not self._seats:
-            raise CrawlError(_gone(f"The cluster at {self.runner.address} has lost all its workers"))
-
-
-def _gone(problem: str) -> str:
-    return f"{problem}. Nothing is lost: mend that, and run the same command to go on."
+            raise resumable(f"The cluster at {self.runner.address} has lost all its workers")

@@ -7,3 +7,7 @@ class UsageError(ValueError):
 
 class CrawlError(RuntimeError):
     """The input was fine, but the crawl could not do its job."""
+
+
+def resumable(problem: object) -> CrawlError:
+    return CrawlError(f"{problem}. Nothing is lost: mend that, and run the same command to go on.")

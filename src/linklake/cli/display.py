@@ -12,7 +12,7 @@ from contextlib import contextmanager
 import duckdb
 
 from linklake.cli.output import printable, say
-from linklake.errors import CrawlError
+from linklake.errors import resumable
 from linklake.work.pool import WorkerDied
 from linklake.work.progress import Progress, log
 
@@ -86,7 +86,7 @@ def attended() -> Iterator[None]:
     try:
         yield
     except (OSError, WorkerDied, duckdb.IOException, duckdb.TransactionException, duckdb.FatalException) as error:
-        raise CrawlError(f"{error}. Nothing is lost: mend that, and run the same command to go on.") from error
+        raise resumable(error) from error
     finally:
         if interrupted.is_set():
             leave()

@@ -85,11 +85,11 @@ class Catalog:
         self.provide(" ".join(self.missing))
 
     def execute(self, sql: str, parameters: object = None) -> Connection:
-        self.provide(re.sub(r"--.*|'[^']*'", "", sql))
+        self.provide(_code_of(sql))
         return self.connection.execute(sql, parameters)
 
     def query(self, sql: str) -> duckdb.DuckDBPyRelation:
-        self.provide(re.sub(r"--.*|'[^']*'", "", sql))
+        self.provide(_code_of(sql))
         return self.connection.sql(sql)
 
     def rows(self, sql: str, parameters: object = None) -> list[dict[str, Any]]:
@@ -123,7 +123,7 @@ class Catalog:
 
     def _make(self, name: str) -> None:
         definition = self._definition(name)
-        self.provide(re.sub(r"--.*|'[^']*'", "", definition))
+        self.provide(_code_of(definition))
         is_macro = re.search("^create ", definition, re.M)
         self.connection.execute(definition if is_macro else f"create temp view {name} as {definition}")
 
@@ -160,3 +160,8 @@ class Catalog:
             f"select {names}, filename, starts_with(filename, {literal(self.lake.live)}) as live "
             f"from (select {nulls}, '' as filename where false union all by name from {files})"
         )
+
+
+def _code_of(sql: str) -> str:
+    """Without comments and strings, whose words name no view."""
+    return re.sub(r"--.*|'[^']*'", "", sql)
