@@ -6,8 +6,8 @@ from pathlib import Path
 
 from linklake.analysis.connection import open_catalog
 from linklake.analysis.dictionary import relations
+from linklake.api import SAVE_DEFAULTS, URLS_DEFAULTS
 from linklake.cli.flags import HEADER_HELP
-from linklake.flows.launch import SAVE_DEFAULTS, URLS_DEFAULTS
 from linklake.lake.layout import Lake
 from linklake.lake.lock import writing
 from linklake.lake.schema import TABLES

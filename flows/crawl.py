@@ -3,9 +3,15 @@
 from prefect import flow
 
 from linklake.analysis.summary import Summary
+from linklake.crawling.active import ActiveCrawl, open_crawl
+from linklake.crawling.commands import crawl_spec
+from linklake.crawling.session import Session
+from linklake.crawling.spec import CrawlSpec, MakeSpec, has_pages, match_unfinished
 from linklake.errors import CrawlError
-from linklake.frontier.seeds import read_seeds
-from linklake.lake.crawls import Crawl
+from linklake.inputs.seeds import read_seeds
+from linklake.lake.crawls import CrawlRecord
+from linklake.runtime.startup import gather_credentials, open_session
+from linklake.runtime.submitter import TaskSubmitter
 from linklake.settings import Settings
 from linklake.tasks.compare import compare
 from linklake.tasks.level import crawl_level
@@ -13,55 +19,49 @@ from linklake.tasks.profile import profile
 from linklake.tasks.publish import publish
 from linklake.tasks.rank import rank
 from linklake.tasks.seed import seed
-from linklake.tasks.setup import gather_credentials, open_shift
-from linklake.tasks.stagehand import Stagehand
-from linklake.work.everyday import crawling
-from linklake.work.job import Job, MakeJob, has_pages, match_unfinished
-from linklake.work.run import Run, open_run
-from linklake.work.shift import Shift
 
 
 @flow(persist_result=False)
 def crawl(seeds: list[str], settings: Settings = Settings()) -> Summary:  # noqa: B008 - frozen
-    """Crawl outward from the seeds, one level at a time, or go on with the lake's unfinished crawl.
+    """Crawl outward from the seeds, one level at a time, or resume the lake's unfinished crawl.
 
     A seed is a URL, a bare domain, or a file of them.
     """
-    return run_job(crawling, seeds, settings)
+    return run_crawl(crawl_spec, seeds, settings)
 
 
-def run_job(make_job: MakeJob, seeds: list[str], settings: Settings) -> Summary:
+def run_crawl(make_spec: MakeSpec, seeds: list[str], settings: Settings) -> Summary:
     secrets = gather_credentials(settings)
-    job = make_job(read_seeds(seeds, secrets.logins, sessions=not settings.traps), settings)
-    with open_shift(settings, secrets, job.seeds) as (shift, stagehand):
-        earlier, superseded = match_unfinished(shift.lake, job)
+    spec = make_spec(read_seeds(seeds, secrets.logins, keep_session_ids=not settings.traps), settings)
+    with open_session(settings, secrets, spec.seeds) as (session, submitter):
+        unfinished, superseded = match_unfinished(session.lake, spec)
         for old in superseded:
-            abandon(shift, old)
-        with open_run(shift, job, earlier) as run:
-            walk(run, stagehand)
-            shift.crew.fetchers.dismiss()
-            if has_pages(run.lake, run.crawl_id):
-                rank(run.lake, settings.ranks)
-            summary = publish(run)
+            abandon(session, old)
+        with open_crawl(session, spec, unfinished) as active:
+            crawl_levels(active, submitter)
+            session.pools.fetchers.stop_workers()
+            if has_pages(active.lake, active.crawl_id):
+                rank(active.lake, settings.ranks)
+            summary = publish(active)
         if summary.state == "finished" and summary.crawl_id > 1:
-            compare(run.lake, settings.fail_on)
+            compare(active.lake, settings.fail_on)
     if summary.state == "failed":
         raise CrawlError(f"No page could be fetched. {summary.failure}")
     return summary
 
 
-def walk(run: Run, stagehand: Stagehand) -> None:
+def crawl_levels(active: ActiveCrawl, submitter: TaskSubmitter) -> None:
     """The one crawl loop."""
-    seed(run)
-    while (depth := run.next_level()) is not None:
-        crawl_level(run, stagehand, depth)
-    stagehand.report(run, at_once=True)
-    profile(run)
+    seed(active)
+    while (depth := active.next_level()) is not None:
+        crawl_level(active, submitter, depth)
+    submitter.progress.update(active, at_once=True)
+    profile(active)
 
 
-def abandon(shift: Shift, old: Crawl) -> None:
+def abandon(session: Session, old: CrawlRecord) -> None:
     """Close an unfinished crawl, and keep its rows."""
-    with open_run(shift, Job.of(old, shift.settings), old) as run:
-        seed(run)
-        profile(run)
-        publish(run, abandon=True)
+    with open_crawl(session, CrawlSpec.of(old, session.settings), old) as active:
+        seed(active)
+        profile(active)
+        publish(active, abandon=True)

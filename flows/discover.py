@@ -6,9 +6,9 @@ from pathlib import Path
 from prefect import flow
 
 from linklake.analysis.summary import Summary
-from linklake.flows.crawl import run_job
+from linklake.crawling.commands import discover_spec
+from linklake.flows.crawl import run_crawl
 from linklake.settings import DiscoverSettings
-from linklake.work.everyday import discovering
 
 
 @flow(persist_result=False)
@@ -19,4 +19,4 @@ def discover(
     settings: DiscoverSettings = DiscoverSettings(),  # noqa: B008 - frozen
 ) -> Summary:
     """Crawl the seeds' hosts and every host under a suffix, and add each domain under it to a JSON file."""
-    return run_job(partial(discovering, tld, out), seeds, settings)
+    return run_crawl(partial(discover_spec, tld, out), seeds, settings)

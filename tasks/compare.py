@@ -4,8 +4,8 @@ from prefect.artifacts import create_markdown_artifact
 from linklake.analysis.connection import open_catalog
 from linklake.analysis.diff import Diff
 from linklake.lake.layout import Lake
-from linklake.tasks.announce import announce, as_code
-from linklake.tasks.policy import PLAIN
+from linklake.runtime.artifacts import as_code, log_line
+from linklake.runtime.retries import PLAIN
 
 
 @task(task_run_name="compare", **PLAIN)
@@ -14,6 +14,6 @@ def compare(lake: Lake, fail_on: str | None, changes: str = "changes") -> None:
     catalog = open_catalog(lake, memory_limit="600MB")
     with catalog.connection:
         diff = Diff(catalog, changes)
-        announce(headline := f"Changes since the crawl before: {diff}.")
+        log_line(headline := f"Changes since the crawl before: {diff}.")
         create_markdown_artifact(as_code([headline, "", *diff.lines()]), key="crawl-changes")
         diff.require_none(fail_on)

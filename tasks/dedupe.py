@@ -1,12 +1,12 @@
 from prefect import task
 
-from linklake.frontier.dedupe import Harvest, take_in
-from linklake.tasks.policy import RETRYING
-from linklake.work.run import Run
+from linklake.crawling.active import ActiveCrawl
+from linklake.frontier.dedupe import FetchResults, add_results
+from linklake.runtime.retries import RETRYING
 
 
 @task(task_run_name="level {depth}: dedupe", **RETRYING)
-def dedupe(run: Run, harvest: Harvest, depth: int) -> int:
+def dedupe(crawl: ActiveCrawl, results: FetchResults, depth: int) -> int:
     """Queue the new URLs among the links of some stored pages. Returns how many URLs are pending."""
-    take_in(run.frontier, harvest)
-    return run.recount()
+    add_results(crawl.frontier, results)
+    return crawl.recount()

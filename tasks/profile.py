@@ -1,12 +1,13 @@
 from prefect import task
 
-from linklake.tasks.policy import RETRYING
-from linklake.work.profiling import Profiler
-from linklake.work.run import Run
+from linklake.crawling.active import ActiveCrawl
+from linklake.runtime.retries import RETRYING
+from linklake.sites.profiler import Profiler
 
 
 @task(task_run_name="profile", **RETRYING)
-def profile(run: Run) -> None:
+def profile(crawl: ActiveCrawl) -> None:
     """Describe each site from the pages that are stored already. It makes no request."""
-    with run.frontier.catalog.joining_as_written():
-        Profiler(run).profile()
+    spec = crawl.spec
+    with crawl.frontier.catalog.joining_as_written():
+        Profiler(crawl.frontier, crawl.session.pools, spec.lists, spec.kind, spec.feed_sites).profile()

@@ -2,21 +2,21 @@ from prefect import task
 
 from linklake.analysis.connection import open_catalog
 from linklake.analysis.summary import Summary, summarize
-from linklake.outlets.found_domains import FoundDomains
-from linklake.tasks.announce import post_domains, post_summary
-from linklake.tasks.policy import PLAIN
-from linklake.work.publishing import conclude, outcome
-from linklake.work.run import Run
+from linklake.crawling.active import ActiveCrawl
+from linklake.crawling.publishing import finish, outcome
+from linklake.outputs.found_domains import FoundDomains
+from linklake.runtime.artifacts import post_domains, post_summary
+from linklake.runtime.retries import PLAIN
 
 
 @task(task_run_name="publish", **PLAIN)
-def publish(run: Run, abandon: bool = False) -> Summary:
+def publish(crawl: ActiveCrawl, abandon: bool = False) -> Summary:
     """Compact a crawl that is over into a few large files, or mark it paused, and report on it."""
-    conclude(run, *outcome(run, abandon))
-    catalog = open_catalog(run.lake, memory_limit="250MB")
+    finish(crawl, *outcome(crawl, abandon))
+    catalog = open_catalog(crawl.lake, memory_limit="250MB")
     with catalog.connection:
-        summary = summarize(catalog, run.crawl_id)
+        summary = summarize(catalog, crawl.crawl_id)
     post_summary(summary)
-    if isinstance(outlet := run.job.outlet, FoundDomains):
-        post_domains(outlet.new)
+    if isinstance(files := crawl.spec.files, FoundDomains):
+        post_domains(files.new)
     return summary

@@ -4,7 +4,7 @@ from linklake.analysis.connection import open_catalog
 from linklake.lake import snapshots
 from linklake.lake.layout import Lake
 from linklake.lake.schema import DOMAIN_RANKS, PAGE_RANKS
-from linklake.tasks.policy import PLAIN
+from linklake.runtime.retries import PLAIN
 
 
 @task(task_run_name="rank", **PLAIN)

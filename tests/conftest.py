@@ -6,7 +6,7 @@ import tempfile
 import pytest
 
 from linklake import UsageError
-from linklake.web.chromium import find_chromium
+from linklake.fetch.chromium import find_chromium
 from support.lakes import Crawled
 from support.processes import QUIET, await_prefect, prefect_server
 from support.web import Web

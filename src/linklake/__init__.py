@@ -11,7 +11,7 @@ from linklake.errors import CrawlError, UsageError
 if TYPE_CHECKING:
     from linklake.analysis.connection import connect
     from linklake.analysis.summary import Summary
-    from linklake.flows.launch import crawl, discover, monitor
+    from linklake.api import crawl, discover, monitor
     from linklake.settings import Settings
 
 __version__ = "0.1.0"
@@ -21,17 +21,17 @@ __all__ = ["CrawlError", "Settings", "Summary", "UsageError", "connect", "crawl"
 os.environ.setdefault("PREFECT_SERVER_ANALYTICS_ENABLED", "false")
 os.environ.setdefault("DO_NOT_TRACK", "1")
 
-_HOMES = {
+_MODULES = {
     "connect": "analysis.connection",
-    "crawl": "flows.launch",
-    "discover": "flows.launch",
-    "monitor": "flows.launch",
+    "crawl": "api",
+    "discover": "api",
+    "monitor": "api",
     "Settings": "settings",
     "Summary": "analysis.summary",
 }
 
 
 def __getattr__(name: str) -> object:
-    if name not in _HOMES:
+    if name not in _MODULES:
         raise AttributeError(f"module 'linklake' has no attribute {name!r}")
-    return getattr(import_module(f"linklake.{_HOMES[name]}"), name)
+    return getattr(import_module(f"linklake.{_MODULES[name]}"), name)

@@ -1,4 +1,4 @@
-"""The two ways in which linklake says no."""
+"""The two errors that linklake raises."""
 
 
 class UsageError(ValueError):
@@ -10,4 +10,4 @@ class CrawlError(RuntimeError):
 
 
 def resumable(problem: object) -> CrawlError:
-    return CrawlError(f"{problem}. Nothing is lost: mend that, and run the same command to go on.")
+    return CrawlError(f"{problem}. Nothing is lost: fix that, and run the same command to resume.")

@@ -20,6 +20,8 @@ from pydantic import (
 from linklake import __version__
 from linklake.errors import UsageError
 
+PRODUCT_TOKEN = re.compile(r"[a-z0-9_-]+|\*(?!\S)")
+
 
 def _units(factors: Mapping[str, int], examples: str) -> BeforeValidator:
     def convert(value: object) -> object:
@@ -111,6 +113,12 @@ HeaderValue = Annotated[str, AfterValidator(_header_value)]
 File = Annotated[Path, AfterValidator(_existing)]
 
 
+def product_token(user_agent: str) -> str:
+    """`examplebot`, for both "ExampleBot/1.0" and "Mozilla/5.0 (compatible; ExampleBot/1.0)"."""
+    token = PRODUCT_TOKEN.search(user_agent.lower().rpartition("compatible;")[2])
+    return token[0] if token else "*"
+
+
 def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
 
@@ -127,7 +135,7 @@ class Settings(BaseModel):
     max_pages: Limit = Field(default=None, description="Most rows in pages, spent in queue order.")
     max_pages_per_host: Limit = Field(default=None, description="Most rows in pages for one host.")
     max_time: Annotated[Seconds | None, NoneWord] = Field(
-        default=None, description="Pause after this long, such as 90, 10m or 2h. The next run goes on."
+        default=None, description="Pause after this long, such as 90, 10m or 2h. The next run resumes."
     )
 
     scope: Literal["host", "domain", "prefix", "any"] = Field(
@@ -211,6 +219,10 @@ class Settings(BaseModel):
             elif first["loc"]:
                 problem = f"{flag(str(first['loc'][0]))} {first['input']!r}: {problem}."
             raise UsageError(problem) from None
+
+    @property
+    def robots_agent(self) -> str:
+        return product_token(self.user_agent)
 
     @property
     def processes(self) -> int:

@@ -42,9 +42,9 @@ def queue_millions(lake, seeds):
 
 def crawl_with_clocks(lake, *seeds):
     import linklake
+    from linklake.crawling import active
     from linklake.frontier import planning
     from linklake.tasks import dedupe
-    from linklake.work import run
 
     spent = Counter()
 
@@ -60,11 +60,11 @@ def crawl_with_clocks(lake, *seeds):
 
         setattr(owner, name, clocked)
 
-    clock(run, "Frontier", "opening")
+    clock(active, "Frontier", "opening")
     clock(planning.Planner, "next_level", "planning")
     clock(planning.Planner, "plan_round", "planning")
-    clock(dedupe, "take_in", "deduping")
-    clock(run.Run, "recount", "deduping")
+    clock(dedupe, "add_results", "deduping")
+    clock(active.ActiveCrawl, "recount", "deduping")
     summary = linklake.crawl(seeds, lake=lake, delay=0, max_depth=None, max_time=SECONDS)
     print(json.dumps({"pages": summary.pages, **spent}))
 

@@ -29,7 +29,7 @@ class Tuned(scrapy.Spider):
         for url in resolved.values():
             if url not in self.seen and url.startswith(self.scope):
                 self.seen.add(url)
-                yield scrapy.Request(url, dont_filter=True)
+                yield scrapy.HttpRequest(url, dont_filter=True)
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 from warcio import ArchiveIterator
 
-from linklake.web.chromium import launch_options
+from linklake.fetch.chromium import launch_options
 from support.processes import cli
 from support.web import HTML, Reply
 

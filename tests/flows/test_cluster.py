@@ -161,5 +161,5 @@ def test_a_scheduler_that_is_absent_or_empty_or_dies_is_one_line(web, lake, tmp_
             cluster.scheduler.kill()
             stderr = process.communicate(timeout=120)[1]
     assert (process.returncode, "Traceback" in stderr) == (1, False)
-    assert "run the same command to go on" in stderr
+    assert "run the same command to resume" in stderr
     assert len(lake.crawl(site).sql("from pages")) == 60

@@ -12,7 +12,7 @@ import time
 
 import pytest
 
-from linklake.tasks.policy import RETRYING
+from linklake.runtime.retries import RETRYING
 from support.lakes import Crawled
 from support.processes import alive, background, cli, descendants, start, until
 from support.web import Reply, in_turn, page, redirect
@@ -111,7 +111,7 @@ def test_signals_and_a_full_disk_end_the_run_with_a_word(command, sites, lake, u
             os.killpg(process.pid, number)
             stderr = process.communicate(timeout=60)[1]
         assert (process.returncode, "Traceback" in stderr) == (130, False)
-        assert "run the same command to go on" in stderr
+        assert "run the same command to resume" in stderr
         until(lambda workers=workers: not alive(workers), 20)
 
     # A limit on the size of files fails writes as a full disk does, and needs no mount.
@@ -126,8 +126,8 @@ def test_signals_and_a_full_disk_end_the_run_with_a_word(command, sites, lake, u
 
 @pytest.mark.parametrize("step", ["parquet.write", "compaction.sweep"])
 def test_a_crash_inside_publish_is_made_good(sites, lake, undisturbed, monkeypatch, step):
+    from linklake.crawling import publishing
     from linklake.lake import parquet
-    from linklake.work import publishing
 
     write = parquet.write
 

@@ -34,7 +34,7 @@ def crawled(module_lake, site):
 
 def test_every_url_has_a_fate(crawled, site):
     fetched = ["/", "/a", "/b", "/gone", "/old", "/new", "/file.pdf", "/twin", "/deep"]
-    assert crawled.fates(site) == dict.fromkeys(fetched, "fetched") | {"/deeper": "max_depth", "/paid": "nofollow"}
+    assert crawled.states(site) == dict.fromkeys(fetched, "fetched") | {"/deeper": "max_depth", "/paid": "nofollow"}
     assert crawled.by_url("urls")["http://elsewhere.example/"]["reason"] == "scope"
     assert sorted(site.requested) == sorted(["/robots.txt", *fetched])
 

@@ -5,8 +5,8 @@ from collections import deque
 
 import pytest
 
+from linklake.crawling.session import Session
 from linklake.frontier import dedupe, planning
-from linklake.work.shift import Shift
 from support.lakes import Crawled
 from support.web import page, redirect
 
@@ -43,7 +43,7 @@ def crawl_in_pieces(lake, sites, chance, monkeypatch, **settings):
     monkeypatch.setattr(dedupe, "BYTES_AT_ONCE", chance.choice([1, 20_000]))
     for stop in (chance.randint(5, 60), chance.randint(5, 60), 10**9):
         looks = iter(range(stop))
-        monkeypatch.setattr(Shift, "time_is_up", property(lambda _, looks=looks: next(looks, None) is None))
+        monkeypatch.setattr(Session, "time_is_up", property(lambda _, looks=looks: next(looks, None) is None))
         if lake.crawl(*sites, delay=0.01, workers=chance.randint(1, 2), **settings).summary.state == "finished":
             break
     return lake

@@ -1,7 +1,6 @@
 import pytest
 
 import linklake
-from linklake.frontier import turns
 from support.listings import FEED_TAG, rss, sitemap
 from support.processes import background, cli, until
 from support.web import Reply, page, redirect
@@ -41,7 +40,7 @@ def test_full_crawls_feed_crawls_and_nothing_due(web, lake, monitor):
     blog["/feed"] = rss("/1", "/2")
     assert monitor(blog, quiet) == ["feed"]
     assert (blog.requested, quiet.requested) == (["/feed", "/2"], [])
-    assert set(lake.fates(blog)) == {"/", "/about", "/feed", "/sitemap.xml", "/1", "/2"}
+    assert set(lake.states(blog)) == {"/", "/about", "/feed", "/sitemap.xml", "/1", "/2"}
     assert lake.sql("select count(*), count(distinct url) from pages") == [(10, 10)]
     assert lake.column("select count(*) from links where kind = 'entry'") == [2]
     assert sites(lake, "day(last_published_at)") == {"blog.test": 2, "quiet.test": None}
@@ -119,7 +118,7 @@ def test_a_site_that_fails_rests_until_the_revisit_interval_is_over(web, lake, m
 
 
 def test_stopped_sites_stay_due_and_all_get_their_turn(web, lake, monitor, monkeypatch):
-    monkeypatch.setattr(turns, "GROUP", 2)
+    monkeypatch.setattr("linklake.monitoring.due.GROUP", 2)
     endless, small = web.site(name="endless.test").tree(900, latency=0.1), web.site({"/": page()}, name="small.test")
     late = web.site(name="late.test").tree(2)
     monitor(endless, small, late, max_time=3)

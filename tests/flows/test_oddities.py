@@ -131,14 +131,14 @@ def test_sessions_do_not_multiply_urls(case):
 
 def test_redirects_end(case, crawled):
     site, pages = case
-    assert (site.requested.count("/loop"), crawled.fates(site)["/21"]) == (1, "too_many_redirects")
+    assert (site.requested.count("/loop"), crawled.states(site)["/21"]) == (1, "too_many_redirects")
     assert pages["/bad"]["error"].startswith("bad redirect")
     assert (pages["/nowhere"]["status"], pages["/nowhere"]["redirect_url"]) == (302, None)
 
 
 def test_traps_end_with_a_reason(case, crawled):
     site, pages = case
-    assert list(crawled.fates(site).values()).count("trap") == 3
+    assert list(crawled.states(site).values()).count("trap") == 3
     assert len(pages) <= 10
 
 
@@ -155,7 +155,7 @@ def test_hard_to_parse_pages_cost_only_themselves(case):
 def test_dying_hosts_are_given_up(case, crawled):
     site, pages = case
     assert (len(pages), len(site.pages_requested)) == (9, 12)
-    assert list(crawled.fates(site).values()).count("host_down") == 42
+    assert list(crawled.states(site).values()).count("host_down") == 42
 
 
 def test_patchy_hosts_are_not_given_up(case):
@@ -165,7 +165,7 @@ def test_patchy_hosts_are_not_given_up(case):
 def test_away_hosts_are_not_waited_for_even_by_the_next_crawl(case, crawled, lake):
     site, pages = case
     assert "limit of 600 s" in pages["/busy"]["error"]
-    assert crawled.fates(site)["/other"] == "host_down"
+    assert crawled.states(site)["/other"] == "host_down"
     shutil.copytree(crawled.path, lake.path)
     with pytest.raises(linklake.CrawlError, match="Retry-After"):
         lake.crawl(site)

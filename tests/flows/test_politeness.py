@@ -30,13 +30,13 @@ def test_robots_statuses(web, lake):
     flaky = web.site({"/": page(), "/robots.txt": in_turn(plain("", 503), plain(""))})
     slow = web.site({"/": page(), "/robots.txt": plain("User-agent: *\nCrawl-delay: 61")})
     lake.crawl(*sites.values(), silent, flaky, slow, retries=1)
-    assert all(lake.fates(site) == {"/": "fetched"} for site in (sites[401], sites[403], sites[404], flaky))
+    assert all(lake.states(site) == {"/": "fetched"} for site in (sites[401], sites[403], sites[404], flaky))
     for site in (sites[429], sites[500], silent):
-        assert (site.requested, lake.fates(site)) == (["/robots.txt"] * 2, {"/": "robots_unreachable"})
-    assert lake.fates(slow) == {"/": "crawl_delay"}
+        assert (site.requested, lake.states(site)) == (["/robots.txt"] * 2, {"/": "robots_unreachable"})
+    assert lake.states(slow) == {"/": "crawl_delay"}
 
     silent.robots("")  # a failure holds for one run only
-    assert lake.crawl(silent).fates(silent) == {"/": "fetched"}
+    assert lake.crawl(silent).states(silent) == {"/": "fetched"}
 
 
 def test_robots_is_followed_for_five_redirects_and_guards_each_hop_of_a_page(web, lake):

@@ -24,7 +24,7 @@ def test_links_and_redirects_to_private_addresses_are_not_requested(web, lake, l
     by_robots = web.site({"/robots.txt": redirect(inner / "robots.txt")}, name="robots.example")
     lake.crawl(outer, by_seed, by_robots, scope="any", proxy=web.proxy)
     assert not inner.hits
-    assert lake.fates(inner) == dict.fromkeys(["/", "/link", "/hop"], "private_address")
+    assert lake.states(inner) == dict.fromkeys(["/", "/link", "/hop"], "private_address")
 
 
 @pytest.mark.parametrize("way", ["flag", "seed"])
@@ -76,6 +76,6 @@ def test_a_deployment_takes_secrets_from_a_block_and_not_as_parameters(web, lake
 
 
 def test_text_cannot_break_out_of_an_artifacts_code_block():
-    from linklake.tasks.announce import as_code
+    from linklake.runtime.artifacts import as_code
 
     assert as_code(["a\n```\n<b>\x1b[x](y)", "b"]).splitlines() == ["    a ``` <b> [x](y)", "    b"]

@@ -10,7 +10,7 @@ def test_max_time_pauses_and_the_next_run_goes_on_at_another_pace(web, lake, tmp
     lake.crawl(site, delay=0.2, max_time=0.7, max_depth=2)
     assert (lake.summary.state, lake.summary.stop_reason) == ("paused", "max_time")
     assert 0 < lake.summary.pages == len(site.pages_requested) < 13
-    assert "pending" in lake.fates(site).values()
+    assert "pending" in lake.states(site).values()
 
     lake.crawl(site)
     assert sorted(site.pages_requested) == sorted(site.routes)

@@ -21,7 +21,7 @@ def test_a_seeds_redirect_widens_the_scope_but_a_links_does_not(web, lake):
     first = web.site({"/": page(moved / "early", "/out"), "/out": redirect(outside.url)})
     lake.crawl(first, web.site({"/": redirect(moved.url)}))
     assert sorted(moved.pages_requested) == ["/", "/about", "/early"]
-    assert (outside.requested, lake.fates(outside)) == ([], {"/": "scope"})
+    assert (outside.requested, lake.states(outside)) == ([], {"/": "scope"})
 
 
 def test_include_and_exclude(web, lake):
@@ -47,7 +47,7 @@ def test_budgets_are_spent_in_queue_order_and_topped_up_after_skips(web, lake):
     lake.crawl(big, small, max_pages=9, max_pages_per_host=5)
     assert big.pages_requested == ["/", "/1", "/3", "/4", "/5"]
     assert small.pages_requested == ["/", "/1", "/2", "/3"]
-    assert (lake.fates(big)["/6"], lake.fates(small)["/4"]) == ("max_pages_per_host", "max_pages")
+    assert (lake.states(big)["/6"], lake.states(small)["/4"]) == ("max_pages_per_host", "max_pages")
 
 
 def test_outside_links_and_assets_are_checked_once_and_not_followed(web, lake):

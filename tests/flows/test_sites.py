@@ -59,6 +59,6 @@ def test_allowed_sites_are_in_scope_and_blocked_ones_get_no_request(web, lake, t
     (block := tmp_path / "block.txt").write_text("*.ads.friend.test\nhttps://bad.test/\nfriend.test:81")
     lake.crawl(home, sly, bad / "seed", allow_list=allow, block_list=block, proxy=web.proxy)
     assert (blog.pages_requested, ads.hits + other.hits + bad.hits + port.hits) == (["/"], [])
-    assert (lake.fates(bad), lake.fates(other)) == ({"/": "blocked", "/seed": "blocked"}, {"/": "scope"})
+    assert (lake.states(bad), lake.states(other)) == ({"/": "blocked", "/seed": "blocked"}, {"/": "scope"})
     allowed = {home.origin: None, blog.origin: True, ads.origin: False, bad.origin: False, port.origin: False}
     assert dict(lake.sql("select site, allowed from sites")) == allowed

@@ -18,5 +18,5 @@ def test_a_view_that_meets_a_vanished_file_is_made_again(tmp_path, monkeypatch, 
     define, once = Catalog._definition, {unlucky: f"from {scan([lake.live / 'pages/gone.parquet'])}"}
     monkeypatch.setattr(Catalog, "_definition", lambda self, name: once.pop(name, None) or define(self, name))
     catalog = open_catalog(lake)
-    assert catalog.steadily(lambda: catalog.rows("select url from pages order by url")) == expected
+    assert catalog.retrying(lambda: catalog.rows("select url from pages order by url")) == expected
     assert expected and not once

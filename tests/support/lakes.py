@@ -38,10 +38,10 @@ class Crawled:
     def by_url(self, table):
         return {row["url"]: row for row in self.rows(f"from {table}")}
 
-    def fates(self, site):
+    def states(self, site):
         """For each path of a site: `fetched`, `pending`, or the reason it was skipped."""
         found = self.sql(f"select url, coalesce(reason, state) from urls where url ^@ '{site.url}'")
-        return {url.removeprefix(site.origin): fate for url, fate in found}
+        return {url.removeprefix(site.origin): state for url, state in found}
 
     def snapshot(self):
         """The latest crawl's tables, less what depends on the moment."""

@@ -1,4 +1,4 @@
-from linklake.extract.html import read_html
+from linklake.parse.html import read_html
 from linklake.settings import Settings
 
 

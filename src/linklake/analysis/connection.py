@@ -12,7 +12,7 @@ VIEWS = Path(__file__).with_name("views")
 def connect(path: str | os.PathLike[str] | None = None) -> Connection:
     """Open a lake for queries. This takes no lock, and sees what a running crawl adds."""
     catalog = open_catalog(Lake(path))
-    catalog.steadily(catalog.provide_all)
+    catalog.retrying(catalog.provide_all)
     return catalog.connection
 
 

@@ -12,7 +12,7 @@ class Diff:
     def __init__(self, catalog: Catalog, changes: str = "changes") -> None:
         """`changes` is SQL for a relation like the view of that name."""
         self.catalog, self.query = catalog, f"from _diff order by {URGENCY}"
-        catalog.steadily(lambda: catalog.execute(f"create or replace temp table _diff as from {changes}"))
+        catalog.retrying(lambda: catalog.execute(f"create or replace temp table _diff as from {changes}"))
         counts = f"select change, count(*) from _diff group by change order by {URGENCY.removesuffix(', url')}"
         self.counts: dict[str, int] = dict(catalog.execute(counts).fetchall())
 

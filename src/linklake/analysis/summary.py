@@ -40,7 +40,7 @@ class Summary:
     pending: int
     statuses: dict[str, int]
     skipped: dict[str, int]
-    failure: str | None  # what befell the first seed, if nothing could be fetched
+    failure: str | None  # what happened to the first seed, if nothing could be fetched
 
     @property
     def unreached(self) -> int:
@@ -49,7 +49,7 @@ class Summary:
     def lines(self) -> list[str]:
         statuses = ", ".join(f"{count:,} {status}" for status, count in self.statuses.items())
         lines = [
-            f"Crawl {self.crawl_id} {self._standing()}.",
+            f"Crawl {self.crawl_id} {self._state_in_words()}.",
             f"Fetched {count(self.pages, 'page')} on {count(self.hosts, 'host')} to depth {self.depth}, "
             f"with {count(self.links, 'link')}" + (f": {statuses}." if statuses else "."),
         ]
@@ -66,12 +66,12 @@ class Summary:
     def __str__(self) -> str:
         return "\n".join(self.lines())
 
-    def _standing(self) -> str:
+    def _state_in_words(self) -> str:
         if self.state == "failed":
             return f"failed, since no page could be fetched ({self.failure})"
         if self.state in ("paused", "interrupted"):
             cause = "was paused by --max-time" if self.stop_reason == "max_time" else "was interrupted"
-            return f"{cause}. The same command goes on with it"
+            return f"{cause}. Run the same command to resume it"
         if self.state == "finished" and (left_out := self.skipped.get("max_depth")):
             return f"finished, cut short by the depth limit with {count(left_out, 'URL')} beyond it"
         if self.state == "finished" and self.stop_reason != "exhausted":
@@ -96,8 +96,8 @@ def summarize(catalog: Catalog, crawl_id: int) -> Summary:
             when status >= 400 then 'with status ' || status // 100 || 'xx' else 'without an answer' end, count(*)
         from all_pages {mine} group by 1 order by min(status)
     """).fetchall()
-    fates = f"select coalesce(reason, state), count(*) from all_urls {mine} and state <> 'fetched'"
-    skipped = dict(catalog.execute(f"{fates} group by 1 order by 2 desc, 1").fetchall())
+    states = f"select coalesce(reason, state), count(*) from all_urls {mine} and state <> 'fetched'"
+    skipped = dict(catalog.execute(f"{states} group by 1 order by 2 desc, 1").fetchall())
     return Summary(
         catalog.lake.path,
         crawl_id,

@@ -1,9 +1,9 @@
 import argparse
 
-from linklake.cli.display import attended
+from linklake.api import crawl
+from linklake.cli.display import showing_progress
 from linklake.cli.flags import add_seeds, add_settings, chosen_settings
 from linklake.cli.output import say
-from linklake.flows.launch import crawl
 
 EXAMPLE = "linklake crawl example.com --max-depth 3 --contact you@example.org"
 
@@ -14,6 +14,6 @@ def declare(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    with attended():
+    with showing_progress():
         summary = crawl(arguments.seeds, **chosen_settings(arguments))
     say(summary)

@@ -1,6 +1,6 @@
 import argparse
 
-from linklake.cli.display import attended
+from linklake.cli.display import showing_progress
 from linklake.cli.flags import add_settings, chosen_settings
 from linklake.cli.output import say
 from linklake.demo.lake import DEFAULTS, crawl_demo
@@ -13,6 +13,6 @@ def declare(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    with attended():
+    with showing_progress():
         summary = crawl_demo(**chosen_settings(arguments))
     say(summary)

@@ -22,7 +22,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     catalog, pair = open_catalog(Lake(arguments.lake)), tuple(arguments.crawls)
     known = [
-        crawl_id for (crawl_id,) in catalog.steadily(lambda: catalog.query("select crawl_id from crawls").fetchall())
+        crawl_id for (crawl_id,) in catalog.retrying(lambda: catalog.query("select crawl_id from crawls").fetchall())
     ]
     if pair and (len(pair) != 2 or not set(pair) <= set(known)):
         raise UsageError(f"Give two of the lake's crawls, or none, not {pair}. `select * from crawls` lists them.")

@@ -1,9 +1,9 @@
 import argparse
 
-from linklake.cli.display import attended
+from linklake.api import discover
+from linklake.cli.display import showing_progress
 from linklake.cli.flags import add_seeds, add_settings, chosen_settings
 from linklake.cli.output import say
-from linklake.flows.launch import discover
 from linklake.settings import DiscoverSettings
 
 EXAMPLE = "linklake discover rw data/rw-seeds.txt --out sites.json"
@@ -17,6 +17,6 @@ def declare(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    with attended():
+    with showing_progress():
         summary = discover(arguments.tld, arguments.seeds, arguments.out, **chosen_settings(arguments))
     say(f"{summary}\nThe domains are in {arguments.out}.")

@@ -12,12 +12,12 @@ from contextlib import contextmanager
 import duckdb
 
 from linklake.cli.output import printable, say
+from linklake.crawling.progress import Progress, log
 from linklake.errors import resumable
-from linklake.work.pool import WorkerDied
-from linklake.work.progress import Progress, log
+from linklake.workers.pool import WorkerDied
 
 PIPE_INTERVAL = 10.0
-PATIENCE = 2.0  # seconds for a tidy end after Ctrl-C. The lake is safe without one.
+GRACE = 2.0  # seconds for a tidy end after Ctrl-C. The lake is safe without one.
 
 
 class PlainLines(logging.Handler):
@@ -61,21 +61,21 @@ class LiveBar(PlainLines):
 
 
 @contextmanager
-def attended() -> Iterator[None]:
-    """Show progress, and make Ctrl-C and SIGTERM end the command soon, with a word on how to go on."""
+def showing_progress() -> Iterator[None]:
+    """Show progress, and make Ctrl-C and SIGTERM end the command soon, with a word on how to resume."""
     handler = LiveBar() if sys.stderr.isatty() else PlainLines()
     interrupted, leaving = threading.Event(), threading.Lock()
 
     def leave() -> None:
         with leaving:
             handler.finish()
-            say("Interrupted. Nothing is lost: run the same command to go on.", file=sys.stderr)
+            say("Interrupted. Nothing is lost: run the same command to resume.", file=sys.stderr)
             os._exit(130)
 
     def interrupt(*_: object) -> None:
         if not interrupted.is_set():
             interrupted.set()
-            threading.Timer(PATIENCE, leave).start()
+            threading.Timer(GRACE, leave).start()
             raise KeyboardInterrupt
 
     for number in (signal.SIGINT, signal.SIGTERM):

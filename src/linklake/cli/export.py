@@ -32,7 +32,7 @@ def run(arguments: argparse.Namespace) -> None:
     catalog = open_catalog(Lake(arguments.lake))
     query = arguments.sql or arguments.query or _whole(catalog, arguments.table or "pages")
     with output_file(arguments.out) as path, explained(query):
-        notes = catalog.steadily(lambda: _write(catalog, arguments, query, path))
+        notes = catalog.retrying(lambda: _write(catalog, arguments, query, path))
     say("\n".join([*notes, f"Wrote {arguments.out}."]), file=sys.stderr)
 
 
@@ -45,17 +45,17 @@ def _whole(catalog: Catalog, name: str) -> str:
 def _write(catalog: Catalog, arguments: argparse.Namespace, query: str, path: Path) -> list[str]:
     """Each format's library is imported only when it is needed."""
     if arguments.format in SHEETS:
-        from linklake.exports.sheets import write_csv, write_jsonl, write_xlsx
+        from linklake.outputs.sheets import write_csv, write_jsonl, write_xlsx
 
         return {"csv": write_csv, "xlsx": write_xlsx, "jsonl": write_jsonl}[arguments.format](catalog, query, path)
     if arguments.format == "graphml":
-        from linklake.exports.graphml import write_graphml
+        from linklake.outputs.graphml import write_graphml
 
         return write_graphml(catalog, arguments.graph or "page", path)
     if arguments.format == "duckdb":
-        from linklake.exports.database import write_duckdb
+        from linklake.outputs.database import write_duckdb
 
         return write_duckdb(catalog, path)
-    from linklake.exports.warc import write_warc
+    from linklake.outputs.warc import write_warc
 
     return write_warc(catalog, path, packed=arguments.out.suffix == ".gz")

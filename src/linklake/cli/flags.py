@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from linklake.errors import UsageError
-from linklake.frontier.lists import read_text
+from linklake.inputs.lists import read_text
 from linklake.settings import Settings, flag
 
 HEADER_HELP = "'Name: value' to send to the seeds' own hosts; never stored. Or lines of $LINKLAKE_HEADERS."

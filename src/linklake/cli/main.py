@@ -10,10 +10,10 @@ from typing import NoReturn
 from linklake import __version__
 from linklake.cli.output import say
 from linklake.errors import CrawlError, UsageError
-from linklake.lean import go_without
+from linklake.workers.imports import hide_modules
 
 COMMANDS = {
-    "crawl": "Crawl outward from seeds into a lake, or go on with an unfinished crawl.",
+    "crawl": "Crawl outward from seeds into a lake, or resume an unfinished crawl.",
     "demo": "Serve a small web on this machine, and crawl it.",
     "discover": "Find the domains under a suffix, such as a country's.",
     "save": "Save pages as numbered files, breadth first or depth first.",
@@ -36,18 +36,18 @@ class Parser(argparse.ArgumentParser):
 
 
 def main() -> NoReturn:
-    go_without("pandas")
+    hide_modules("pandas")
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         status = run(sys.argv[1:])
         sys.stdout.flush()
     except UsageError as error:
-        status = _complain(error, 2)
+        status = _report_error(error, 2)
     except BrokenPipeError:  # the reader, such as `head`, has had enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         status = 0
     except (CrawlError, OSError) as error:
-        status = _complain(error, 1)
+        status = _report_error(error, 1)
     except KeyboardInterrupt:
         status = 130
     gc.freeze()  # or Python spends half a second on a last collection
@@ -81,6 +81,6 @@ def _overview() -> Parser:
     return parser
 
 
-def _complain(error: Exception, status: int) -> int:
+def _report_error(error: Exception, status: int) -> int:
     say("linklake: " + " ".join(str(error).splitlines()), file=sys.stderr)
     return status

@@ -1,9 +1,9 @@
 import argparse
 
-from linklake.cli.display import attended
+from linklake.api import monitor
+from linklake.cli.display import showing_progress
 from linklake.cli.flags import add_settings, chosen_settings
 from linklake.cli.output import say
-from linklake.flows.launch import monitor
 from linklake.settings import MonitorSettings
 
 EXAMPLE = "linklake monitor --allow-list data/sites.txt --max-time 50m"
@@ -14,6 +14,6 @@ def declare(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    with attended():
+    with showing_progress():
         summaries = monitor(**chosen_settings(arguments))
     say("\n\n".join(map(str, summaries)) or "Nothing was due.")

@@ -16,7 +16,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     catalog = open_catalog(Lake(arguments.lake))
     with output_file(arguments.out) as path:
-        from linklake.report.page import render  # Altair is slow to import
+        from linklake.outputs.report.page import render  # Altair is slow to import
 
-        path.write_text(catalog.steadily(lambda: render(catalog)), encoding="utf-8")
+        path.write_text(catalog.retrying(lambda: render(catalog)), encoding="utf-8")
     say(f"Wrote {arguments.out}.", file=sys.stderr)

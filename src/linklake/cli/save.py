@@ -1,10 +1,10 @@
 import argparse
 from pathlib import Path
 
-from linklake.cli.display import attended
+from linklake.api import SAVE_DEFAULTS, save
+from linklake.cli.display import showing_progress
 from linklake.cli.flags import add_settings, chosen_settings
 from linklake.cli.output import say
-from linklake.flows.launch import SAVE_DEFAULTS, save
 
 EXAMPLE = "linklake save seeds.txt 100 pages/ dfs"
 LAKE = "DIR"
@@ -19,6 +19,6 @@ def declare(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    with attended():
+    with showing_progress():
         summary = save(arguments.seeds, arguments.count, arguments.folder, **chosen_settings(arguments))
     say(f"{summary}\nThe pages are listed in {arguments.folder / 'index.txt'}.")

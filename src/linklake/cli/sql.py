@@ -39,7 +39,7 @@ def show(catalog: Catalog, query: str, form: str) -> None:
     with tempfile.TemporaryDirectory() as folder:
         result = Path(folder, "result")
         with explained(query):
-            catalog.steadily(lambda: _write(catalog, query, form, result))
+            catalog.retrying(lambda: _write(catalog, query, form, result))
         sys.stdout.reconfigure(encoding="utf-8", newline="")  # type: ignore[union-attr]
         with result.open(encoding="utf-8", newline="") as file:
             if form == "table" or sys.stdout.isatty():

@@ -14,5 +14,5 @@ def declare(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     catalog = open_catalog(Lake(arguments.lake))
-    summaries = catalog.steadily(lambda: current_summaries(catalog))
+    summaries = catalog.retrying(lambda: current_summaries(catalog))
     say("\n\n".join(map(str, summaries)) or f"{catalog.lake.path} holds no crawl yet.")

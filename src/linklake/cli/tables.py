@@ -15,7 +15,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     catalog = open_catalog(Lake(arguments.lake))
-    for table in catalog.steadily(lambda: list(relations(catalog))):
+    for table in catalog.retrying(lambda: list(relations(catalog))):
         columns = textwrap.fill(", ".join(table.names), 100, initial_indent="  ", subsequent_indent="  ")
         say(f"{table.name}: a row is {table.grain}.\n{columns}\n")
     say("changes_between(OLD, NEW): `changes` for any two crawls.")

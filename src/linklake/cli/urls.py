@@ -3,10 +3,10 @@ import shutil
 import sys
 from pathlib import Path
 
-from linklake.cli.display import attended
+from linklake.api import URLS_DEFAULTS, urls
+from linklake.cli.display import showing_progress
 from linklake.cli.flags import add_settings, chosen_settings
 from linklake.cli.output import say
-from linklake.flows.launch import URLS_DEFAULTS, urls
 
 EXAMPLE = "linklake urls https://example.com --out example/ > urls.txt"
 LAKE = "DIR"
@@ -19,7 +19,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    with attended():
+    with showing_progress():
         summary = urls(arguments.url, arguments.out, **chosen_settings(arguments))
     say(summary, file=sys.stderr)
     with (arguments.out.expanduser() / "done.txt").open(encoding="utf-8") as done:

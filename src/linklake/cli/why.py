@@ -1,10 +1,10 @@
 import argparse
 
 from linklake.analysis.connection import open_catalog
-from linklake.analysis.fate import explain
+from linklake.analysis.why import explain
 from linklake.cli.output import say
 from linklake.errors import UsageError
-from linklake.frontier.lists import as_url
+from linklake.inputs.lists import as_url
 from linklake.lake.layout import Lake
 
 EXAMPLE = "linklake why https://example.com/staff/"
@@ -18,6 +18,6 @@ def run(arguments: argparse.Namespace) -> None:
     if not (url := as_url(arguments.url.strip())):
         raise UsageError(f"{arguments.url!r} is no URL. Write it as https://example.com/page.")
     catalog = open_catalog(Lake(arguments.lake))
-    whole = as_url(arguments.url.strip(), sessions=True) or url  # as a crawl with --no-traps has it
-    lines = catalog.steadily(lambda: explain(catalog, whole) or explain(catalog, url))
+    whole = as_url(arguments.url.strip(), keep_session_ids=True) or url  # as a crawl with --no-traps has it
+    lines = catalog.retrying(lambda: explain(catalog, whole) or explain(catalog, url))
     say("\n".join(lines or [url, "  never seen: no page of the latest crawl links to it"]))

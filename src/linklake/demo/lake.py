@@ -16,7 +16,7 @@ DEFAULTS = {"delay": 0.05, "max_depth": 5, "sitemaps": True}
 
 def crawl_demo(**settings: Any) -> Summary:
     """Every other crawl in a lake meets the web's second edition."""
-    from linklake.flows.launch import crawl
+    from linklake.api import crawl
 
     second_edition = len(Lake(settings.get("lake")).published()) % 2 == 1
     with serve(second_edition) as proxy:

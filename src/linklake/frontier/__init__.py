@@ -1,1 +1,1 @@
-"""What to fetch next: seeds, scope, traps, budgets and order."""
+"""The queue, scope, traps and budgets. No other code touches the frontier's tables."""

@@ -1,4 +1,4 @@
-"""Takes stored pages into the frontier: marks them fetched, and queues what they link to, each URL once."""
+"""Adds stored pages to the frontier: marks them fetched, and queues what they link to, each URL once."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,15 +12,15 @@ from linklake.lake import parquet
 from linklake.lake.catalog import NUMBERED, literal, scan, statement
 from linklake.lake.compaction import groups_of
 from linklake.lake.schema import LINKS
-from linklake.web.urls import host_of, origin_of
+from linklake.urls.normalize import host_of, origin_of
 
 BYTES_AT_ONCE = 20_000_000  # of parts of `links`. The time follows the frontier's size, and the memory the parts'.
 
 Skip = tuple[str, str, str]  # url, reason, detail
 
 
-class Harvest:
-    """What fetchers have done since the frontier last heard: live parts of `pages`, and URLs they skipped."""
+class FetchResults:
+    """What fetchers have done since the last dedupe: live parts of `pages`, and URLs they skipped."""
 
     def __init__(self, parts: Sequence[Path] = (), skips: Sequence[Skip] = ()) -> None:
         self.parts, self.skips = list(parts), list(skips)
@@ -29,22 +29,22 @@ class Harvest:
         return bool(self.parts or self.skips)
 
 
-def take_in(frontier: Frontier, harvest: Harvest) -> None:
-    """Taking the same harvest in twice changes nothing."""
-    parts, skips = harvest.parts, harvest.skips
+def add_results(frontier: Frontier, results: FetchResults) -> None:
+    """Adding the same results twice changes nothing."""
+    parts, skips = results.parts, results.skips
     if skips:
         with frontier.changing():
             columns = dict(zip(("url", "reason", "detail"), zip(*skips, strict=True), strict=True))
             frontier.db.register("skips", pa.table(columns))
-            frontier.settle("select url, 'skipped' as state, reason, detail from skips")
+            frontier.resolve("select url, 'skipped' as state, reason, detail from skips")
     for links in groups_of((frontier.lake.live / "links" / part.name for part in parts), BYTES_AT_ONCE):
         with frontier.changing():
-            widened = _take_in_pages(frontier, [parts[0].with_name(part.name) for part in links])
+            widened = _add_pages(frontier, [parts[0].with_name(part.name) for part in links])
         if widened:
-            frontier.judge_again(scope_only=True)
+            frontier.check_again(scope_only=True)
 
 
-def unheard_parts(frontier: Frontier) -> list[Path]:
+def unprocessed_parts(frontier: Frontier) -> list[Path]:
     """The parts that an earlier run stored but did not get to dedupe."""
     if not (parts := frontier.lake.live_parts("pages", frontier.crawl_id)):
         return []
@@ -55,10 +55,10 @@ def unheard_parts(frontier: Frontier) -> list[Path]:
     return [parts[0].with_name(name) for (name,) in found.fetchall()]
 
 
-def _take_in_pages(frontier: Frontier, parts: Sequence[Path]) -> bool:
+def _add_pages(frontier: Frontier, parts: Sequence[Path]) -> bool:
     """Returns whether a seed's redirect has widened the scope."""
     settings = frontier.settings
-    frontier.settle(f"select url, 'fetched' as state, null as reason, null as detail from {scan(parts)}")
+    frontier.resolve(f"select url, 'fetched' as state, null as reason, null as detail from {scan(parts)}")
     if frontier.rules.max_good_pages:
         good = GOOD_PAGES.format(scan(parts, options=NUMBERED), frontier.crawl_id)
         frontier.db.execute(f"insert into good_pages {good} and url not in (select url from good_pages)")
@@ -95,7 +95,7 @@ def _sitemaps(frontier: Frontier, parts: Sequence[Path]) -> pa.Table:
     """)
     rows = []
     for (url,) in firsts.fetchall():
-        named = frontier.hosts.sitemaps(origin_of(url))
+        named = frontier.sitemaps_of(origin_of(url))
         if named is not None and frontier.rules.scope.covers(url, host_of(url)):
             link = {"source_url": url, "kind": "sitemap_file", "position": 0, "nofollow": False}
             targets = named or [origin_of(url) + "/sitemap.xml"]

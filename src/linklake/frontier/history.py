@@ -2,29 +2,29 @@
 
 import pyarrow as pa
 
+from linklake.frontier.request import CachedResponse, CrawlRequest
 from linklake.frontier.store import Frontier
-from linklake.frontier.ticket import Earlier, Ticket
 from linklake.lake.catalog import NUMBERED, scan, statement
 
 
 class History:
     def __init__(self, frontier: Frontier) -> None:
         self.db, lake = frontier.db, frontier.lake
-        pages, bodies = lake.settled_files("pages"), lake.settled_files("bodies")
+        pages, bodies = lake.published_files("pages"), lake.published_files("bodies")
         # A rendered page can change though its HTML does not.
         self.validating = bool(pages and bodies) and not frontier.settings.render
         if self.validating:
             tables = {"pages": scan(pages, options=NUMBERED), "bodies": scan(bodies, options=NUMBERED)}
-            query = statement("frontier/earlier", **tables, max_size=frontier.settings.max_size)
-            self.db.execute(f"create table earlier as {query}")
+            query = statement("frontier/cached", **tables, max_size=frontier.settings.max_size)
+            self.db.execute(f"create table cached as {query}")
 
-    def annotate(self, tickets: list[Ticket]) -> list[Ticket]:
+    def annotate(self, requests: list[CrawlRequest]) -> list[CrawlRequest]:
         if not self.validating:
-            return tickets
-        self.db.register("asked", pa.table({"url": [ticket.url for ticket in tickets]}))
-        found = self.db.execute("select url, earlier.* exclude (key) from asked join earlier on key = md5_number(url)")
-        earlier = {url: Earlier(*fields) for url, *fields in found.fetchall()}
-        return [ticket._replace(earlier=earlier.get(ticket.url)) for ticket in tickets]
+            return requests
+        self.db.register("asked", pa.table({"url": [request.url for request in requests]}))
+        found = self.db.execute("select url, cached.* exclude (key) from asked join cached on key = md5_number(url)")
+        cached = {url: CachedResponse(*fields) for url, *fields in found.fetchall()}
+        return [request._replace(cached=cached.get(request.url)) for request in requests]
 
 
 def without_old_entries(frontier: Frontier, paths: pa.Table) -> pa.Table:

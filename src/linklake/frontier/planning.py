@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from linklake.frontier.request import CrawlRequest
 from linklake.frontier.rules import MAX_HOPS
 from linklake.frontier.store import Frontier
-from linklake.frontier.ticket import Ticket
 from linklake.lake.catalog import statement
 
 ROUND = 50_000  # URLs. A larger level takes several rounds, with an even share for each host.
@@ -26,9 +26,9 @@ class Planner:
         depth: int | None = self.frontier.value(f"select min(depth) from ({NEWEST})" if self._dfs else shallowest)
         return depth
 
-    def plan_round(self, depth: int) -> list[Ticket]:
+    def plan_round(self, depth: int) -> list[CrawlRequest]:
         rows = self._newest(depth) if self._dfs else self._oldest(depth)
-        return [Ticket(*row) for row in rows]
+        return [CrawlRequest(*row) for row in rows]
 
     @property
     def _dfs(self) -> bool:
@@ -93,7 +93,7 @@ class Planner:
         """
         while True:
             with self.frontier.changing():
-                skipped = len(self.frontier.settle(outcomes))
+                skipped = len(self.frontier.resolve(outcomes))
             if skipped < 4 * ROUND:
                 return
 

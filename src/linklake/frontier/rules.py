@@ -1,16 +1,17 @@
-"""Judges a URL by the crawl's settings, before any request."""
+"""Checks a URL against the crawl's settings, before any request."""
 
 import re
 from dataclasses import dataclass
 
 from linklake.frontier.scope import Scope
-from linklake.frontier.sitelists import SiteList
 from linklake.frontier.traps import growth_in, trap_in
+from linklake.inputs.site_lists import SiteList
 from linklake.settings import Settings
-from linklake.web.manners import Refusal
-from linklake.web.urls import MAX_LENGTH, target_of
+from linklake.urls.normalize import MAX_LENGTH, target_of
 
 MAX_HOPS = 20
+
+Refusal = tuple[str, str]  # urls.reason, urls.detail
 
 
 @dataclass
@@ -42,7 +43,7 @@ class Rules:
         }
         return ["redirect", *(kind for kinds, wanted in optional.items() if wanted for kind in kinds)]
 
-    def judge(
+    def check(
         self,
         url: str,
         host: str,

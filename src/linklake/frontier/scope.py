@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from linklake.frontier.sitelists import SiteList
-from linklake.web.domains import domain_of
-from linklake.web.urls import host_of
+from linklake.inputs.site_lists import SiteList
+from linklake.urls.domains import domain_of
+from linklake.urls.normalize import host_of
 
 
 class Scope:

@@ -25,7 +25,7 @@ NUMBERED = ", filename = true, file_row_number = true"
 
 def statement(name: str, **blanks: object) -> str:
     """The SQL in a package's sql/ folder, such as "frontier/plan", with its blanks filled in."""
-    package, file = name.split("/")
+    package, file = name.rsplit("/", 1)
     return (Path(__file__).parents[1] / package / "sql" / f"{file}.sql").read_text(encoding="utf-8").format(**blanks)
 
 
@@ -62,7 +62,7 @@ class Catalog:
         self._add(VIEWS, *more_views)
         # Under monitor, "the latest crawl" is another for each site.
         latest_kind = "select kind from crawls semi join _latest using (crawl_id)"
-        self.monitored = bool(lake.table_files("full_crawls")) and self.steadily(
+        self.monitored = bool(lake.table_files("full_crawls")) and self.retrying(
             lambda: self.execute(latest_kind).fetchall() != [("crawl",)]
         )
         if self.monitored:
@@ -76,7 +76,7 @@ class Catalog:
                 self.missing.remove(name)  # first, since a definition may name itself
                 try:
                     self._make(name)
-                except duckdb.Error:  # a file may have moved, and `steadily` will ask again
+                except duckdb.Error:  # a file may have moved, and `retrying` will ask again
                     self.missing.add(name)
                     raise
         return bool(names)
@@ -106,7 +106,7 @@ class Catalog:
         finally:
             self.connection.execute("reset disabled_optimizers")
 
-    def steadily(self, read: Callable[[], T]) -> T:
+    def retrying(self, read: Callable[[], T]) -> T:
         """Read again if a crawl was published meanwhile, since files may have moved under the reader."""
         tries = itertools.count()
         while True:

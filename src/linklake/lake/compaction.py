@@ -50,15 +50,15 @@ def sweep(lake: Lake) -> None:
 def _new_bodies(lake: Lake, connection: Connection, parts: list[Path]) -> dict[Path, list[int] | None]:
     if not parts:
         return {}
-    earlier = lake.settled_files("bodies")
-    known = f"anti join {scan(earlier)} as earlier using (content_hash)" if earlier else ""
+    stored = lake.published_files("bodies")
+    known = f"anti join {scan(stored)} as stored using (content_hash)" if stored else ""
     found = connection.execute(f"""
         with firsts as (
-            select min({{'part': parse_filename(filename), 'row': file_row_number}}) as spot
+            select min({{'part': parse_filename(filename), 'row': file_row_number}}) as location
             from {scan(parts, options=NUMBERED)} as parts {known}
             group by content_hash
         )
-        select spot.part, list(spot.row order by spot.row) from firsts group by all order by all
+        select location.part, list(location.row order by location.row) from firsts group by all order by all
     """)
     return {parts[0].with_name(name): rows for name, rows in found.fetchall()}
 

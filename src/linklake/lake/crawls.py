@@ -16,7 +16,7 @@ def now() -> datetime:
 
 
 @dataclass
-class Crawl:
+class CrawlRecord:
     crawl_id: int
     kind: str
     seeds: list[str]
@@ -27,10 +27,10 @@ class Crawl:
     stop_reason: str | None = None
 
     @property
-    def setting(self) -> dict[str, Any]:
+    def stored_settings(self) -> dict[str, Any]:
         return dict(json.loads(self.settings))
 
-    def record(self, lake: Lake, state: str, stop_reason: str | None = None) -> None:
+    def save(self, lake: Lake, state: str, stop_reason: str | None = None) -> None:
         self.state, self.stop_reason = state, stop_reason
         if live := state in ("running", "paused"):
             path = lake.live_part("crawls", self.crawl_id, f"{len(lake.live_parts('crawls', self.crawl_id)):06}")
@@ -39,20 +39,20 @@ class Crawl:
         parquet.write(path, CRAWLS, [parquet.from_rows(CRAWLS, [asdict(self)])], live)
 
 
-def unfinished(lake: Lake) -> list[Crawl]:
+def unfinished(lake: Lake) -> list[CrawlRecord]:
     published = lake.published()
     last = {crawl_of(path): path for path in lake.live_parts("crawls") if crawl_of(path) not in published}
     return list(map(_read, last.values()))
 
 
-def latest(lake: Lake) -> Crawl | None:
+def latest(lake: Lake) -> CrawlRecord | None:
     """The newest crawl that did not fail."""
     newest_first = sorted([*lake.live_parts("crawls"), *lake.table_files("crawls")], key=crawl_of)[::-1]
     return next((crawl for crawl in map(_read, newest_first) if crawl.state != "failed"), None)
 
 
-def _read(path: Path) -> Crawl:
-    return Crawl(**next(parquet.read(path)).to_pylist()[0])
+def _read(path: Path) -> CrawlRecord:
+    return CrawlRecord(**next(parquet.read(path)).to_pylist()[0])
 
 
 def next_id(lake: Lake) -> int:

@@ -40,21 +40,21 @@ class Lake:
         return self.tables / table / f"{crawl_id:06}_{name}.parquet"
 
     def live_parts(self, table: str, crawl_id: int | None = None) -> list[Path]:
-        return _listing(self.live / table, crawl_id)
+        return _files_in(self.live / table, crawl_id)
 
     def table_files(self, table: str, crawl_id: int | None = None) -> list[Path]:
-        return _listing(self.tables / table, crawl_id)
+        return _files_in(self.tables / table, crawl_id)
 
     def published(self) -> set[int]:
         """A crawl's row in tables/crawls is the mark that all its other files are in tables/ too."""
         return {crawl_of(path) for path in self.table_files("crawls")}
 
-    def settled_files(self, table: str) -> list[Path]:
+    def published_files(self, table: str) -> list[Path]:
         """A table's files but those of an unfinished crawl, which may yet publish again."""
         unfinished = set(map(crawl_of, self.live_parts("crawls"))) - self.published()
         return [path for path in self.table_files(table) if crawl_of(path) not in unfinished]
 
-    def workroom(self, crawl_id: int) -> Path:
+    def work_folder(self, crawl_id: int) -> Path:
         return self.work / f"{crawl_id:06}"
 
 
@@ -62,7 +62,7 @@ def crawl_of(path: Path) -> int:
     return int(path.name.partition("_")[0])
 
 
-def _listing(folder: Path, crawl_id: int | None) -> list[Path]:
+def _files_in(folder: Path, crawl_id: int | None) -> list[Path]:
     return sorted(folder.glob("[0-9]*.parquet" if crawl_id is None else f"{crawl_id:06}_*.parquet"))
 
 

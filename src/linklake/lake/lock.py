@@ -33,7 +33,7 @@ def writing(lake: Lake) -> Iterator[Lake]:
 
 def check_writable(lake: Lake) -> None:
     if lake.marker.exists():
-        if is_busy(lake.check(), patience=0.2):
+        if is_busy(lake.check(), timeout=0.2):
             raise _busy(lake)
         return
     nearest = next(path for path in (lake.path, *lake.path.parents) if path.exists())
@@ -43,9 +43,9 @@ def check_writable(lake: Lake) -> None:
         raise UsageError(f"{lake.path} is no lake, yet holds {taken.name}. Give --lake another folder.")
 
 
-def is_busy(lake: Lake, patience: float = 0) -> bool:
+def is_busy(lake: Lake, timeout: float = 0) -> bool:
     try:
-        with FileLock(lake.lock, timeout=patience):
+        with FileLock(lake.lock, timeout=timeout):
             pass
     except Timeout:
         return True

@@ -27,7 +27,7 @@ ARROW_TYPES = {
 }
 ROW_GROUP_BYTES = 16_000_000  # bounds the memory of both writer and reader
 
-Spot = tuple[str, int]  # a file, and a row in it
+RowAddress = tuple[str, int]  # a file, and a row in it
 
 
 @cache
@@ -77,11 +77,11 @@ def merge(path: Path, sources: Mapping[Path, list[int] | None]) -> None:
     write(path, schema.TABLES[path.parent.name], pieces())
 
 
-def read_cells(column: str, spots: Iterable[Spot]) -> dict[Spot, Any]:
-    """One column's values at these spots, reading only the row groups that hold them."""
-    cells: dict[Spot, Any] = {}
+def read_cells(column: str, addresses: Iterable[RowAddress]) -> dict[RowAddress, Any]:
+    """One column's values at these addresses, reading only the row groups that hold them."""
+    cells: dict[RowAddress, Any] = {}
     wanted = defaultdict(set)
-    for path, row in spots:
+    for path, row in addresses:
         wanted[path].add(row)
     for path, rows in wanted.items():
         with pq.ParquetFile(path) as file:

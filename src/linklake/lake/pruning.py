@@ -24,7 +24,7 @@ def prune(lake: Lake, keep: int) -> Pruned:
         kept = {crawl_id for (crawl_id,) in catalog.execute(statement("lake/kept", keep=keep)).fetchall()}
         dropped = lake.published() - kept
         if dropped:
-            for batch in lake.work.glob("*/batch-*"):  # an unfinished crawl's tickets point into the old files
+            for batch in lake.work.glob("*/batch-*"):  # an unfinished crawl's requests point into the old files
                 shutil.rmtree(batch)
         for table in ("crawls", "pages", "links", "urls"):  # without its row in crawls, a crawl is in no view
             for path in lake.table_files(table):
@@ -38,7 +38,7 @@ def prune(lake: Lake, keep: int) -> Pruned:
 
 def _drop_unused_bodies(catalog: Catalog) -> int:
     lake, dropped = catalog.lake, 0
-    if not (files := lake.settled_files("bodies")):
+    if not (files := lake.published_files("bodies")):
         return 0
     # A body is in two files if an earlier prune was cut short. One of them keeps it.
     found = catalog.execute(f"""

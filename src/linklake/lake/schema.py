@@ -175,7 +175,7 @@ SITES = table(
     ("last_published_at", TIME, "The latest time in its feeds and sitemaps that is not in the future."),
     ("allowed", FLAG, "True if on the allow list, false if blocked, null if on neither list."),
     ("crawl_enabled", FLAG, "Whether monitor crawls it."),
-    ("crawl_active", FLAG, "Whether a monitor run has it checked out."),
+    ("crawl_active", FLAG, "Whether a monitor run is crawling it."),
     ("next_full_crawl", TIME, "When its next full crawl is due."),
     ("next_feed_crawl", TIME, "When its next feed crawl is due."),
     ("visited_at", TIME, "When monitor last visited it, crawled it in full, or had to stop crawling it."),
@@ -210,7 +210,7 @@ FULL_CRAWLS = table(
     "a site that a full crawl of monitor has finished",
     CRAWL_ID,
     SITE,
-    ("finished_at", TIME, "When the site was checked in."),
+    ("finished_at", TIME, "When the site's crawl ended."),
 )
 
 PAGE_RANKS = table(

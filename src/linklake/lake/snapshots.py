@@ -11,9 +11,9 @@ from linklake.lake.schema import Table
 
 
 def replace(lake: Lake, table: Table, pieces: Iterable[pa.Table | pa.RecordBatch]) -> None:
-    earlier = lake.table_files(table.name)
-    parquet.write(lake.table_file(table.name, 1 + max(map(crawl_of, earlier), default=0)), table, pieces)
-    for path in earlier:
+    replaced = lake.table_files(table.name)
+    parquet.write(lake.table_file(table.name, 1 + max(map(crawl_of, replaced), default=0)), table, pieces)
+    for path in replaced:
         path.unlink()
 
 

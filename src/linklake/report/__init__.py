@@ -1,1 +1,1 @@
-"""The report: one HTML file, with its charts drawn as SVG."""
+"""The path by which the notebooks of version 0.1.0 import their charts."""

@@ -16,7 +16,7 @@ findings as (
         url, site, old_crawl, crawl_id = old_crawl as is_old, crawl_id = new_crawl as is_new,
         {
             'via': via,
-            'fate': coalesce(reason, state),
+            'state': coalesce(reason, state),
             'fails': state = 'fetched' and coalesce(status >= 400, true),
             'content_hash': content_hash,
             'main_hash': main_hash,
@@ -42,4 +42,4 @@ from (
     from findings
     group by url, site, old_crawl
 )
-where old.fate = 'fetched' or new.fate = 'fetched'
+where old.state = 'fetched' or new.state = 'fetched'

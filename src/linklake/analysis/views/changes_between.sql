@@ -12,7 +12,7 @@ lost_links as materialized (
 ),
 
 left_out as (
-    select url from compared where new.fate <> 'fetched'
+    select url from compared where new.state <> 'fetched'
     union
     select target_url from left_out join lost_links on source_url = url
 ),
@@ -68,10 +68,10 @@ judged as (
         *,
         is_reworded and only_boilerplate is not true as has_new_text,
         case
-            when new.fate is distinct from 'fetched' then if(is_left_out, 'not_revisited', 'removed')
+            when new.state is distinct from 'fetched' then if(is_left_out, 'not_revisited', 'removed')
             -- A link to nowhere that was not there before is newly broken too. A guessed sitemap is not.
             when new.fails and old is null and new.via <> 'sitemap_file' then 'broken'
-            when old.fate is distinct from 'fetched' then 'added'
+            when old.state is distinct from 'fetched' then 'added'
             when old.fails <> new.fails then if(new.fails, 'broken', 'fixed')
             when new.fails then if(split_part(old.outcome, ':', 1) <> split_part(new.outcome, ':', 1), 'changed', null)
             when old.outcome <> new.outcome or old.facts <> new.facts or has_new_text then 'changed'

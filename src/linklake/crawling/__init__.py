@@ -1,0 +1,1 @@
+"""One crawl's life: what was asked, its state, dispatch, progress and finishing."""

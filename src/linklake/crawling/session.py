@@ -1,0 +1,47 @@
+"""A session: one run of a flow, with the lake to itself. It may work on several crawls, one after another."""
+
+import math
+import os
+import time
+from collections.abc import Iterable
+from functools import cached_property
+
+from linklake.credentials import Credentials
+from linklake.fetch.host_store import HostStore
+from linklake.lake import crawls
+from linklake.lake.layout import Lake
+from linklake.settings import Settings
+from linklake.urls.addresses import any_private
+from linklake.urls.normalize import host_of
+from linklake.workers.pools import WorkerPools
+
+
+class Session:
+    def __init__(
+        self, lake: Lake, settings: Settings, pools: WorkerPools, credentials: Credentials, typed_seeds: Iterable[str]
+    ) -> None:
+        self.lake, self.settings, self.pools, self.credentials = lake, settings, pools, credentials
+        self.id, self.hosts = os.urandom(8).hex(), HostStore(lake)
+        self.trusted = set(map(host_of, typed_seeds))
+        crashed = any(crawl.stop_reason != "max_time" for crawl in crawls.unfinished(lake))
+        self._unseen_since = time.monotonic() if crashed else -math.inf
+        self._deadline = math.inf
+
+    @cached_property
+    def guarded(self) -> bool:
+        """Whoever types a private address means to crawl a private network."""
+        return not (self.settings.allow_private or any_private(self.trusted, not self.credentials.proxy))
+
+    @property
+    def unseen_for(self) -> float:
+        """Seconds since an earlier run may have made a request that it could not record."""
+        return time.monotonic() - self._unseen_since
+
+    def start_clock(self) -> None:
+        """--max-time counts from the first fetching, so that even a short run gets somewhere."""
+        if self.settings.max_time is not None:
+            self._deadline = min(self._deadline, time.monotonic() + self.settings.max_time)
+
+    @property
+    def time_is_up(self) -> bool:
+        return time.monotonic() >= self._deadline

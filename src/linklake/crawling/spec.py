@@ -1,0 +1,86 @@
+"""What one crawl is to do, and whether that resumes an unfinished crawl."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from linklake.errors import UsageError
+from linklake.frontier.rules import Rules
+from linklake.frontier.scope import Scope
+from linklake.inputs.site_lists import SiteList, SiteLists
+from linklake.lake import crawls, parquet
+from linklake.lake.crawls import CrawlRecord
+from linklake.lake.layout import Lake
+from linklake.outputs.files import OutputFiles
+from linklake.settings import Settings, flag
+
+# These decide which URLs a crawl is about, so they cannot change halfway.
+FIXED = (
+    "scope", "include", "exclude", "follow_nofollow", "sitemaps", "feeds", "assets", "check_external", "render",
+    "order", "priority",
+)  # fmt: skip
+
+
+@dataclass
+class CrawlSpec:
+    seeds: list[str]
+    settings: Settings
+    lists: SiteLists
+    kind: str = "crawl"
+    feed_sites: Mapping[str, str] = field(default_factory=dict)  # in a feed crawl, the site of each seed
+    max_good_pages: int | None = None
+    suffix: str | None = None  # every host under it is in scope
+    files: OutputFiles | None = None
+
+    @property
+    def stored_settings(self) -> dict[str, Any]:
+        """What goes into `crawls.settings`."""
+        own = {"max_good_pages": self.max_good_pages, "suffix": self.suffix}
+        return self.settings.model_dump(mode="json", exclude={"lake", "restart"}) | {k: v for k, v in own.items() if v}
+
+    def rules(self) -> Rules:
+        homes = [f"{site}/" for site in self.feed_sites.values()] or self.seeds
+        # Under monitor, the other allowed sites have crawls of their own.
+        scope = Scope(self.settings.scope, homes, self.lists.allow if self.kind == "crawl" else SiteList(), self.suffix)
+        return Rules(self.settings, scope, self.lists.block, self.kind == "feed", self.max_good_pages)
+
+    def difference(self, crawl: CrawlRecord) -> str | None:
+        """What keeps this spec from being that crawl."""
+        if set(crawl.seeds) != set(self.seeds):
+            return "other seeds"
+        mine, theirs = self.stored_settings, crawl.stored_settings
+        if mine.get("suffix") != theirs.get("suffix"):
+            return "another suffix"
+        return next((f"another {flag(name)}" for name in FIXED if theirs.get(name, mine[name]) != mine[name]), None)
+
+    @classmethod
+    def of(cls, crawl: CrawlRecord, settings: Settings) -> "CrawlSpec":
+        """The spec that an unfinished crawl was started for, at the pace of these settings."""
+        kept = {name: value for name, value in crawl.stored_settings.items() if name in (*FIXED, "max_depth")}
+        return cls(
+            crawl.seeds,
+            settings.model_copy(update=kept),
+            SiteLists(settings),
+            crawl.kind,
+            suffix=crawl.stored_settings.get("suffix"),
+        )
+
+
+MakeSpec = Callable[[list[str], Settings], CrawlSpec]
+
+
+def match_unfinished(lake: Lake, spec: CrawlSpec) -> tuple[CrawlRecord | None, list[CrawlRecord]]:
+    """The crawl to resume, if any, and those to close first."""
+    waiting = [crawl for crawl in crawls.unfinished(lake) if crawl.kind == spec.kind]
+    for crawl in waiting if not spec.settings.restart else ():
+        if not (difference := spec.difference(crawl)):
+            return crawl, []
+        if has_pages(lake, crawl.crawl_id):
+            raise UsageError(f"{lake.path} holds an unfinished crawl with {difference}. Finish it, or pass --restart.")
+    return None, waiting
+
+
+def has_pages(lake: Lake, crawl_id: int) -> bool:
+    """Whether any page at all could be fetched."""
+    groups = (group for part in lake.live_parts("pages", crawl_id) for group in parquet.read(part))
+    return any(status and status < 400 for group in groups for status in group["status"].to_pylist())

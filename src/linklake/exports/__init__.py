@@ -1,1 +1,0 @@
-"""A lake's contents in other programs' formats, one kind a file."""

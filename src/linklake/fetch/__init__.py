@@ -1,0 +1,1 @@
+"""HTTP, redirects, robots.txt, politeness and rendering."""

@@ -1,0 +1,113 @@
+"""From a request to the reply that becomes its row."""
+
+import hashlib
+from pathlib import Path
+
+from linklake.fetch.batch import Batch
+from linklake.fetch.http import HttpRequest, Reply
+from linklake.fetch.politeness import Politeness
+from linklake.fetch.scheduler import Coroutine
+from linklake.fetch.spool import read_answers, write_answer
+from linklake.frontier.request import CrawlRequest
+from linklake.frontier.rules import Refusal
+from linklake.lake.layout import atomic
+from linklake.parse import listings
+from linklake.parse.html import HTML_TYPES, UNKNOWN_TYPES, is_html
+from linklake.urls.normalize import host_of, normalize, resolve
+
+MAX_REDIRECTS = 10
+
+
+class Downloader:
+    def __init__(self, batch: Batch, politeness: Politeness) -> None:
+        self.batch, self.politeness = batch, politeness
+        self.rules, self.settings = batch.rules, batch.rules.settings
+        if self.settings.render:
+            from linklake.fetch.rendering import Renderer  # Playwright is an extra
+
+            self.renderer = Renderer(batch, politeness)
+
+    def download(self, request: CrawlRequest) -> Coroutine[Reply | Refusal]:
+        reply = yield from self._fetch(request)
+        if self.settings.render and not request.listing and isinstance(reply, Reply) and _is_whole_page(reply):
+            yield from self.renderer.render(request.url, reply)
+        return reply
+
+    def _fetch(self, request: CrawlRequest) -> Coroutine[Reply | Refusal]:
+        if refusal := (yield from self.politeness.refusal(request.url)):
+            return refusal
+        if request.hops and (ahead := self._read_ahead(request.url)).exists():
+            return next(read_answers(ahead))[1]
+        reply = yield from self.politeness.ask(self._request(request))
+        if reply.private:
+            return "private_address", f"{reply.error}; see --allow-private"
+        if reply.location and (reply.cookies or self._normalize(reply.location, request.url) == request.url):
+            reply = yield from self._follow(request, reply)
+        return reply
+
+    def _request(self, request: CrawlRequest) -> HttpRequest:
+        settings, conditions = self.settings, request.cached.conditions if request.cached else {}
+        if request.listing:
+            return HttpRequest(request.url, listings.MAX_SIZE, lambda _: True, conditions)
+        if not self.rules.scope.covers(request.url, request.host):  # it is only checked
+            return HttpRequest(request.url, settings.max_size, lambda _: False)
+        types = HTML_TYPES + UNKNOWN_TYPES + (listings.XML_TYPES if settings.sitemaps or settings.feeds else ())
+        types += listings.OTHER_TYPES if settings.sitemaps and not request.depth else ()  # a seed may be a sitemap
+        return HttpRequest(request.url, settings.max_size, types.__contains__, conditions)
+
+    def _follow(self, request: CrawlRequest, first: Reply) -> Coroutine[Reply]:
+        """Follow a redirect that sets a cookie or a session id, as long as it stays on the host.
+
+        The last answer for the request's own URL is its row. Later hops go through the frontier like any
+        redirect's target, so their answers are saved, and are not requested again.
+        """
+        row, reply, url = first, first, request.url
+        cookies: dict[str, str] = {}
+        later: dict[str, Reply] = {}
+        asked = {(url, "")}
+        for hop in range(1, MAX_REDIRECTS):
+            cookies |= _cookies(reply)
+            target = reply.location and resolve(reply.location, url)
+            name = target and self._normalize(target, url)
+            if not target or not name or host_of(target) != request.host:
+                break
+            header = "; ".join(f"{key}={value}" for key, value in cookies.items())
+            if (target, header) in asked or not (yield from self._may_follow(request, name, hop)):
+                break
+            asked.add((target, header))
+            next_hop = self._request(request._replace(url=target, cached=None))
+            next_hop.headers = {"Cookie": header} if header else {}
+            reply, url = (yield from self.politeness.ask(next_hop)), target
+            if name == request.url:
+                row, later = reply, {}
+            else:
+                later[name] = reply
+        for name, answer in later.items():
+            self.batch.read_ahead.mkdir(exist_ok=True)
+            with atomic(self._read_ahead(name)) as temporary, temporary.open("wb") as file:
+                write_answer(file, (), answer)
+        return row
+
+    def _may_follow(self, request: CrawlRequest, url: str, hop: int) -> Coroutine[bool]:
+        if not request.depth:
+            self.rules.scope.add(url)
+        path = (request.depth, request.hops + hop, "redirect", request.url, False, request.listing)
+        if url != request.url and self.rules.check(url, request.host, *path):
+            return False
+        return not (yield from self.politeness.refusal(url))
+
+    def _normalize(self, href: str, base: str) -> str | None:
+        return normalize(href, base, keep_session_ids=not self.settings.traps)
+
+    def _read_ahead(self, url: str) -> Path:
+        return self.batch.read_ahead / hashlib.sha256(url.encode()).hexdigest()
+
+
+def _is_whole_page(reply: Reply) -> bool:
+    return reply.status == 200 and not reply.error and reply.body is not None and is_html(reply.media_type, reply.body)
+
+
+def _cookies(reply: Reply) -> dict[str, str]:
+    """They live for one chain of redirects on one host, so their attributes hardly matter."""
+    pairs = (line.partition(";")[0].partition("=") for line in reply.cookies if line.isprintable())
+    return {name.strip(): value.strip() for name, equals, value in pairs if equals}

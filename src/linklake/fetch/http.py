@@ -1,0 +1,175 @@
+"""One GET request, and its reply as a plain record. A failure of the web is a reply too."""
+
+import http.client
+import socket
+import ssl
+import time
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from urllib.parse import quote
+
+import requests
+import urllib3
+
+from linklake.credentials import Credentials, without_password
+from linklake.fetch.connection import Adapter, exchange
+from linklake.settings import Settings
+from linklake.urls.addresses import PrivateAddress, is_private
+from linklake.urls.normalize import host_of
+
+REDIRECTS = (301, 302, 303, 307, 308)
+CHUNK = 256 * 1024
+DRAIN = 32 * 1024  # an unwanted body this short is cheaper to read than a new connection
+# ValueError: urllib3 and the idna codec refuse some hosts that URLs allow, such as a 64-character label.
+WEB_ERRORS = (OSError, http.client.HTTPException, urllib3.exceptions.HTTPError, ValueError)
+
+
+@dataclass(slots=True)
+class HttpRequest:
+    url: str
+    max_size: int
+    wanted: Callable[[str], bool]  # whether to download a body of this media type
+    headers: dict[str, str] = field(default_factory=dict)
+    timeout: float | None = None  # instead of --timeout
+
+
+@dataclass(slots=True)
+class Reply:
+    fetched_at: float = 0.0
+    elapsed_ms: float = 0.0
+    status: int | None = None
+    headers: dict[str, str] = field(default_factory=dict)  # names in lower case, values as Latin-1
+    cookies: list[str] = field(default_factory=list)
+    body: bytes | None = None  # None: not downloaded
+    truncated: bool = False
+    error: str | None = None
+    transient: bool = False  # another try may go better
+    private: bool = False  # the guard stopped it, and nothing was sent
+    attempts: int = 1
+    rendered: str | None = None  # the page after its scripts ran
+
+    @property
+    def media_type(self) -> str:
+        return self.headers.get("content-type", "").partition(";")[0].rpartition(",")[2].strip().lower()
+
+    @property
+    def location(self) -> str | None:
+        """Where a redirect points. As in browsers, bytes above ASCII are percent-encoded as they came."""
+        if self.status not in REDIRECTS or "location" not in self.headers:
+            return None
+        return quote(self.headers["location"], safe=bytes(range(128)), encoding="latin-1")
+
+
+@cache
+def tls_context(ca_bundle: Path | None) -> ssl.SSLContext:
+    context = urllib3.util.create_urllib3_context()
+    context.load_verify_locations(ca_bundle or requests.utils.DEFAULT_CA_BUNDLE_PATH)
+    return context
+
+
+class Client:
+    """Safe to share between threads. Credentials go to the `trusted` hosts alone."""
+
+    def __init__(self, settings: Settings, credentials: Credentials, trusted: Collection[str], guarded: bool):
+        self.timeout, self.credentials = settings.timeout, credentials
+        self.trusted, self.guarded = trusted, guarded
+        self.adapter = Adapter(settings.per_host, credentials.proxy, tls_context(settings.ca_bundle))
+        self.headers = {
+            "User-Agent": settings.user_agent,
+            "Accept": "text/html,application/xhtml+xml,*/*;q=0.8",
+            "Accept-Encoding": urllib3.util.request.ACCEPT_ENCODING,
+        } | ({"From": settings.contact} if settings.contact else {})
+
+    def get(self, request: HttpRequest) -> Reply:
+        reply, started = Reply(fetched_at=time.time()), time.monotonic()
+        exchange.deadline = started + (request.timeout or self.timeout)
+        exchange.guarded = self.guarded and not self.credentials.proxy  # the proxy itself may be private
+        try:
+            response = self.adapter.send(self._prepare(request), stream=True, timeout=self.timeout).raw
+            try:
+                self._read(response, request, reply)
+            finally:
+                response.close()
+                response.release_conn()
+        except PrivateAddress as refusal:
+            reply.private, reply.error = True, f"{refusal} is a private address"
+        except WEB_ERRORS as error:
+            self._explain(error, reply)
+        reply.elapsed_ms = (time.monotonic() - started) * 1000
+        return reply
+
+    def close(self) -> None:
+        self.adapter.close()
+
+    def _prepare(self, request: HttpRequest) -> requests.PreparedRequest:
+        host = host_of(request.url)
+        if self.guarded and self.credentials.proxy and is_private(host):
+            raise PrivateAddress(host)
+        headers = self.headers | request.headers
+        if login := self.credentials.logins.get(host):
+            headers["Authorization"] = login
+        if host in self.trusted:
+            headers |= self.credentials.headers
+            if "Cookie" in request.headers and "Cookie" in self.credentials.headers:
+                headers["Cookie"] += "; " + request.headers["Cookie"]
+        prepared = requests.PreparedRequest.__new__(requests.PreparedRequest)
+        prepared.__dict__.update(method="GET", url=request.url, headers=headers, body=None)
+        return prepared
+
+    def _read(self, response: urllib3.HTTPResponse, request: HttpRequest, reply: Reply) -> None:
+        reply.status = response.status
+        reply.transient = response.status in (408, 429) or response.status >= 500
+        reply.headers = {name.lower(): value for name, value in response.headers.itermerged()}
+        if reply.headers.pop("set-cookie", None):
+            reply.cookies = response.headers.getlist("set-cookie")
+        if "x-robots-tag" in reply.headers:  # lines for all agents first, or they would read as another's
+            lines = sorted(response.headers.getlist("x-robots-tag"), key=lambda line: ":" in line.split(",")[0])
+            reply.headers["x-robots-tag"] = ", ".join(lines)
+        if "location" in reply.headers:
+            reply.headers["location"] = without_password(response.headers.getlist("location")[0])
+        if 300 <= response.status < 400 or not request.wanted(reply.media_type):
+            if response.length_remaining is not None and response.length_remaining <= DRAIN:
+                _drain(response)
+            return
+        body = bytearray()
+        try:
+            # read1 hands over each piece as it comes, so what arrived before a failure is kept.
+            while len(body) <= request.max_size and (chunk := response.read1(CHUNK, decode_content=True)):
+                body += chunk
+        finally:
+            reply.body = bytes(body[: request.max_size])
+        if len(body) > request.max_size:
+            reply.truncated, reply.error = (
+                True,
+                f"too large: cut at the size limit of {request.max_size} bytes",
+            )
+
+    def _explain(self, error: BaseException, reply: Reply) -> None:
+        causes = [error]
+        while cause := causes[-1].__cause__ or causes[-1].__context__:
+            causes.append(cause)
+        root, answered = causes[-1], reply.status is not None
+        reply.truncated = answered
+        if any(isinstance(cause, TimeoutError) for cause in causes):
+            reply.error, reply.transient = f"timeout: not done within {self.timeout:g} s", not answered
+        elif isinstance(root, ssl.SSLCertVerificationError):
+            reply.error = f"tls: bad certificate: {root.verify_message}"
+        elif isinstance(root, socket.gaierror):
+            reply.error, reply.transient = f"dns: {root.strerror}", True
+        elif isinstance(error, urllib3.exceptions.DecodeError):
+            reply.error = f"encoding: the body is not valid {reply.headers.get('content-encoding')}"
+        else:
+            kind = "incomplete" if answered else "tls" if isinstance(root, ssl.SSLError) else "connection"
+            reply.error = f"{kind}: {without_password(str(getattr(root, 'strerror', None) or root))[:200]}"
+            reply.transient = not isinstance(root, ValueError)
+
+
+def _drain(response: urllib3.HTTPResponse) -> None:
+    """Read a short, unwanted body, if it comes at once, so that the connection can be used again."""
+    exchange.deadline = min(exchange.deadline, time.monotonic() + 0.2)
+    try:
+        response.read(decode_content=False)
+    except WEB_ERRORS:
+        response.close()

@@ -1,0 +1,109 @@
+"""robots.txt by RFC 9309, read so that a refusal can name its line."""
+
+import re
+import string
+import time
+from dataclasses import dataclass, field
+from urllib.parse import quote
+
+from linklake.settings import PRODUCT_TOKEN
+from linklake.urls.normalize import normalize, target_of
+
+MAX_SIZE = 1024 * 1024
+MAX_REDIRECTS = 5
+LIFETIME = 24 * 3600
+
+LINE = re.compile(
+    r"\s*(?:(?P<agent>user[- ]?agent)|(?P<allow>allow)|(?P<disallow>dis{1,2}al{1,2}ow)"
+    r"|(?P<delay>crawl[- ]?delay)|(?P<sitemap>site-?map))(?:\s*:|\s)",
+    re.I | re.A,
+)
+UNRESERVED = string.ascii_letters + string.digits + "-._~"
+
+
+@dataclass(slots=True)
+class Robots:
+    """What one origin's robots.txt says to one agent."""
+
+    agent: str
+    read_at: float = field(default_factory=time.time)
+    rules: list[tuple[str, bool, int]] = field(default_factory=list)  # pattern, allows, line; strongest first
+    crawl_delay: float = 0.0
+    sitemaps: list[str] = field(default_factory=list)
+    failure: tuple[str, str] | None = None  # why the whole origin is closed to us: reason, detail
+    detour: tuple[str, int] | None = None  # not read yet: the URL on another host, and the redirects so far
+
+    def is_current(self, agent: str) -> bool:
+        return self.agent == agent and time.time() - self.read_at < LIFETIME
+
+    def refusal(self, url: str) -> tuple[str, str] | None:
+        """The reason and detail, if the URL may not be requested."""
+        if self.failure or not self.rules:
+            return self.failure
+        target = _canonical(target_of(url).replace("*", "%2A").replace("$", "%24").encode())
+        for pattern, allows, line in self.rules:
+            if _matches(pattern, target):
+                if allows or target == "/robots.txt":
+                    break
+                return "robots", f"robots.txt line {line}: Disallow: {pattern}"
+        return None
+
+
+def parse(body: bytes, url: str, agent: str) -> Robots:
+    """Merge the groups that name the agent, or else those for `*` (2.2.1)."""
+    groups: dict[str, Robots] = {}
+    current: dict[str, Robots] = {}
+    sitemaps: list[str | None] = []
+    naming = False
+    for number, raw in enumerate(body.lstrip(b"\xef\xbb\xbf").splitlines(), 1):
+        line = raw.partition(b"#")[0].decode("latin-1")
+        if not (match := LINE.match(line)):
+            continue
+        key, value = match.lastgroup, line[match.end() :].strip(" \t")
+        if key == "sitemap":
+            sitemaps.append(normalize(quote(value, string.punctuation, "latin-1"), url) if value else None)
+            continue
+        if key == "agent":
+            current = current if naming else {}
+            if (token := PRODUCT_TOKEN.match(value.lower())) and token[0] in (agent, "*"):
+                current[token[0]] = groups.setdefault(token[0], Robots(agent))
+        for group in current.values():
+            if key == "delay" and (seconds := re.match(r"[0-9]{0,9}\.?[0-9]{1,9}", value.replace(",", "."))):
+                group.crawl_delay = max(group.crawl_delay, float(seconds[0]))
+            elif key in ("allow", "disallow") and value:
+                group.rules.append((_pattern(value), key == "allow", number))
+        naming = key == "agent"
+    robots = groups.get(agent) or groups.get("*") or Robots(agent)
+    robots.rules.sort(key=lambda rule: (-len(rule[0]), not rule[1]))  # 2.2.2: longest first, then allow
+    robots.sitemaps = list(dict.fromkeys(filter(None, sitemaps)))
+    return robots
+
+
+def _pattern(value: str) -> str:
+    return _canonical((value[:-1].replace("$", "%24") + value[-1]).encode("latin-1"))
+
+
+def _canonical(path: bytes) -> str:
+    """One spelling for both sides of a comparison (2.2.2)."""
+
+    def unescape(match: re.Match[str]) -> str:
+        character = chr(int(match[1], 16))
+        return character if character in UNRESERVED else match[0].upper()
+
+    return re.sub(r"%([0-9a-fA-F]{2})", unescape, quote(path, safe="%/?:@!$&()*+,;="))
+
+
+def _matches(pattern: str, target: str) -> bool:
+    """Match piece by piece. A regular expression would let a site's many `*` hang the crawl."""
+    if "*" not in pattern and pattern[-1] != "$":
+        return target.startswith(pattern)
+    first, *pieces = pattern.split("*")
+    target += "$"
+    if not target.startswith(first):
+        return False
+    position = len(first)
+    for piece in pieces:
+        if (position := target.find(piece, position)) < 0:
+            return False
+        position += len(piece)
+    return True

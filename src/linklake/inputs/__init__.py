@@ -1,0 +1,1 @@
+"""Seed lists and site lists."""

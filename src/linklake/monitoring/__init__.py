@@ -1,0 +1,1 @@
+"""Which site is due, and what its crawl found."""

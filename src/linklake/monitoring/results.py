@@ -1,0 +1,93 @@
+"""Marks sites as active while they are crawled, and records what their crawl found."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import timedelta
+from typing import Any
+
+from linklake.crawling.active import ActiveCrawl
+from linklake.lake.crawls import now
+from linklake.lake.schema import FULL_CRAWLS
+from linklake.lake.snapshots import amend, rows_of
+from linklake.monitoring.due import DueCrawl
+from linklake.monitoring.schedule import Site, SiteSchedule
+from linklake.urls.normalize import host_of, origin_of
+
+
+@contextmanager
+def marked_active(schedule: SiteSchedule, due: DueCrawl) -> Iterator[None]:
+    """However the block ends, the sites are released. After a kill, the next run does that."""
+    for site in due.sites:
+        site.crawl_active = True
+    schedule.save()
+    try:
+        yield
+    finally:
+        for site in due.sites:
+            if site.crawl_active and due.kind != "visit":
+                site.visited_at = now()
+            site.crawl_active = False
+        with suppress(OSError):  # the disk may be full
+            schedule.save()
+
+
+def record_results(crawl: ActiveCrawl, schedule: SiteSchedule, due: DueCrawl) -> None:
+    """Schedule the sites that have no pending URL, though others in their crawl may."""
+    settings = schedule.settings
+    busy = {host_of(f"{origin}/") for origin in crawl.frontier.pending_sites()}
+    busy |= {host_of(f"{home}/") for feed, home in due.feed_sites.items() if host_of(feed) in busy}
+    starts = _seed_level(crawl)
+    for site in due.sites:
+        if due.kind != "feed":
+            _note_start(site, schedule.seeds(site)[0], starts)
+        if site.hosts & busy:
+            continue
+        site.crawl_active, moment = False, now()
+        next_feed_crawl = moment + timedelta(seconds=settings.feed_interval)
+        if due.kind == "feed":
+            site.next_feed_crawl = next_feed_crawl
+            continue
+        site.visited_at = moment
+        if site.error:
+            site.crawl_enabled, site.next_full_crawl, site.next_feed_crawl = False, None, None
+        elif due.kind == "full":
+            site.next_full_crawl = moment + timedelta(seconds=settings.full_interval)
+            site.next_feed_crawl = site.next_feed_crawl or next_feed_crawl
+        elif site.redirects_to:
+            schedule[site.redirects_to].visited_at = moment
+    if due.kind == "full":
+        _record_finished(crawl, busy, {home for site in due.sites if site.error for home in site.homes})
+    schedule.save()
+
+
+def _seed_level(crawl: ActiveCrawl) -> dict[str, dict[str, Any]]:
+    """For each seed and each target of its redirects: where it redirects to, and why it failed."""
+    skipped = (row for row in crawl.frontier.seed_level() if row["state"] == "skipped")
+    fetched = crawl.frontier.catalog.rows(f"""
+        select url, redirect_url,
+            if(status >= 400, 'status ' || status, if(status is null or status >= 300, error, null)) as error
+        from all_pages where crawl_id = {crawl.crawl_id} and depth = 0
+    """)
+    refusals = [{"url": row["url"], "error": f"{row['reason']}: {row['detail']}"} for row in skipped]
+    return {row["url"]: row for row in fetched + refusals}
+
+
+def _note_start(site: Site, url: str, starts: dict[str, dict[str, Any]]) -> None:
+    """Follow the start page's redirects to their end."""
+    passed = set()
+    while url not in passed and (target := starts.get(url, {}).get("redirect_url")):
+        passed.add(url)
+        url = target
+    site.error = "the start page redirects in a loop" if url in passed else starts.get(url, {}).get("error")
+    site.redirects_to = origin_of(url) if origin_of(url) != site.site else None
+
+
+def _record_finished(crawl: ActiveCrawl, busy: set[str], failed: set[str]) -> None:
+    catalog, scope = crawl.frontier.catalog, crawl.frontier.rules.scope
+    rows = [
+        {"crawl_id": crawl.crawl_id, "site": origin_of(url), "finished_at": now()}
+        for url in crawl.frontier.first_pages()
+        if scope.covers(url, host_of(url)) and host_of(url) not in busy and origin_of(url) not in failed
+    ]
+    first = {"finished_at": "coalesce(old.finished_at, new.finished_at)"}
+    amend(catalog, FULL_CRAWLS, ["crawl_id", "site"], rows_of(FULL_CRAWLS, FULL_CRAWLS.names, rows), first)

@@ -1,0 +1,1 @@
+"""The report, exports, and the files of `discover`, `save` and `urls`."""

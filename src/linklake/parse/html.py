@@ -1,0 +1,95 @@
+"""The one pass that every HTML page goes through."""
+
+import re
+from collections.abc import Iterable, Mapping
+from itertools import filterfalse
+
+from selectolax.lexbor import LexborNode
+from w3lib.encoding import html_to_unicode
+
+from linklake.parse.directives import directives
+from linklake.parse.document import MAX_LINKS, TOO_MANY_LINKS, Document, tidy
+from linklake.parse.landmarks import find_landmarks
+from linklake.parse.links import LinkReader
+from linklake.parse.nesting import within_limits
+from linklake.parse.text import BREAK, drop_unseen, language, mark_blocks, text_hash, text_of
+from linklake.parse.tree import Tree
+from linklake.settings import Settings
+
+HTML_TYPES = ("text/html", "application/xhtml+xml")
+UNKNOWN_TYPES = ("", "unknown/unknown", "application/unknown", "*/*")
+# MIME Sniffing Standard, 7.1.
+HTML_START = re.compile(
+    rb"(\xef\xbb\xbf)?\s*<(!doctype html|html|head|script|iframe|h1|div|font|table|a|style|title|b|body|br|p|!--)[\s>]",
+    re.I,
+)
+
+
+def is_html(media_type: str, body: bytes) -> bool:
+    return media_type in HTML_TYPES or (media_type in UNKNOWN_TYPES and HTML_START.match(body) is not None)
+
+
+def decode(url: str, headers: Mapping[str, str], body: bytes) -> tuple[str, str]:
+    """The encoding and the text. w3lib 2.6 panics at a body that breaks off right after `<meta`."""
+    return html_to_unicode(headers.get("content-type"), body + b" " * (body[-5:].lower() == b"<meta"), url=url)
+
+
+def read_html(
+    url: str, headers: Mapping[str, str], body: bytes, settings: Settings, rendered: str | None = None
+) -> Document:
+    encoding, html = decode(url, headers, body)
+    html, error = within_limits(html if rendered is None else rendered)
+    tree = Tree(html)
+    drop_unseen(tree)
+    metas, agent = _metas(tree), settings.robots_agent
+    robots = directives([headers.get("x-robots-tag", ""), *metas.get("robots", ()), *metas.get(agent, ())], agent)
+
+    reader = LinkReader(tree, url, encoding, keep_session_ids=not settings.traps, nofollow="nofollow" in robots)
+    refreshes = [headers.get("refresh", ""), *metas.get("refresh", ())]
+    regions, anchor_ids = find_landmarks(tree)
+    links = [link for content in refreshes for link in reader.refresh(content)][:1] + reader.read(regions)
+    if len(links) > MAX_LINKS:
+        links, error = links[:MAX_LINKS], error or TOO_MANY_LINKS
+
+    mark_blocks(tree)
+    text = text_of(tree.body)
+    chrome = {line for node, name in regions[:100] if name in ("nav", "footer") for line in text_of(node).split("\n")}
+    columns: dict[str, object] = {
+        "title": _first_text(filter(_is_html_element, tree.tags("title"))),
+        "description": tidy(metas.get("description", [""])[0]),
+        "h1": _first_text(tree.tags("h1")),
+        "canonical_url": next((link.target_url for link in links if link.kind == "canonical"), None),
+        "noindex": "noindex" in robots,
+        "declared_lang": tidy(next(tree.tags("html")).attrs.get("lang")),
+        "lang": language(text),
+        "word_count": text.count(" ") + text.count("\n") + bool(text),
+        "text_hash": (whole := text_hash(text)),
+        "main_hash": text_hash("\n".join(filterfalse(chrome.__contains__, text.split("\n")))) if chrome else whole,
+        "anchor_ids": anchor_ids,
+    }
+    if settings.select:
+        from linklake.parse.fields import select_fields  # BeautifulSoup is slow to import
+
+        columns["fields"] = select_fields(html, settings.select)
+    return Document("html", links, text, error, columns)
+
+
+def _metas(tree: Tree) -> dict[str, list[str]]:
+    metas: dict[str, list[str]] = {}
+    for node in tree.tags("meta"):
+        attributes = node.attributes
+        if name := attributes.get("name") or attributes.get("http-equiv"):
+            metas.setdefault(name.strip().lower(), []).append(attributes.get("content") or "")
+    return metas
+
+
+def _is_html_element(node: LexborNode) -> bool:
+    """SVG and MathML have titles of their own."""
+    parent = node.parent
+    while parent and parent.tag not in ("svg", "math", "head"):
+        parent = parent.parent
+    return parent is None or parent.tag == "head"
+
+
+def _first_text(nodes: Iterable[LexborNode]) -> str | None:
+    return next((tidy(node.text().replace(BREAK, " ")) for node in nodes), None)

@@ -1,0 +1,58 @@
+"""Listings, which are sitemaps and feeds. They are told by their content, whatever their name and type."""
+
+import re
+import zlib
+from collections.abc import Mapping
+
+from linklake.parse.document import Document
+from linklake.parse.html import decode
+from linklake.parse.sitemaps import read_text_sitemap, read_xml_sitemap
+from linklake.settings import Settings
+
+MAX_SIZE = 50 * 2**20  # the sitemap protocol's, packed or not
+MAX_LAYERS = 3
+XML_TYPES = ("application/xml", "text/xml", "application/rss+xml", "application/atom+xml", "application/rdf+xml")
+OTHER_TYPES = ("text/plain", "application/gzip", "application/x-gzip")
+ROOT = re.compile(r"(?:[^<]++|<\?[^>]*+>|<!--.*?-->|<![^<>]*+>?)*+<([\w.-]+:)?([\w.-]+)", re.S)
+ENTITY = re.compile(r"""<!ENTITY(?:[^"'<>]++|"[^"]*+"|'[^']*+')*+>?""")
+URL_LINE = re.compile(r"^\s*+https?://\S++[^\S\n]*+$", re.I | re.M)
+
+
+def read_listing(url: str, headers: Mapping[str, str], body: bytes, settings: Settings) -> Document | None:
+    """None if the body is no listing."""
+    body, error = _unpack(body)
+    text = ENTITY.sub("", decode(url, headers, body)[1]).strip()  # so that no parser can expand one
+    root, keep_session_ids = ROOT.match(text), not settings.traps
+    if root and root[2] in ("urlset", "sitemapindex"):
+        document = read_xml_sitemap(url, text, root[1] or "", keep_session_ids)
+    elif root and root[2] in ("rss", "feed", "RDF"):
+        from linklake.parse.feeds import read_feed  # feedparser is slow to import
+
+        document = read_feed(url, text, settings)
+    elif not text.startswith("<") and URL_LINE.search(text[:10_000].replace("\r", "\n")):
+        document = read_text_sitemap(text, keep_session_ids)
+    else:
+        return Document(error=error) if error else None
+    document.error = error or document.error
+    return document
+
+
+def _unpack(body: bytes) -> tuple[bytes, str | None]:
+    """As much as can be had from under the layers of gzip, and what went wrong."""
+    error = None
+    for _ in range(MAX_LAYERS):
+        if not body.startswith(b"\x1f\x8b"):
+            break
+        packed, body = body, b""
+        try:
+            while packed.startswith(b"\x1f\x8b") and len(body) <= MAX_SIZE:  # a file may hold several members
+                inflater = zlib.decompressobj(wbits=31)
+                body += inflater.decompress(packed, MAX_SIZE + 1 - len(body))
+                packed = inflater.unused_data
+        except zlib.error:
+            pass
+        if len(body) > MAX_SIZE:
+            body, error = body[:MAX_SIZE], f"too large: cut at the size limit of {MAX_SIZE} bytes"
+        elif not inflater.eof:
+            error = error or "encoding: the gzip data is damaged or cut short"
+    return body, error

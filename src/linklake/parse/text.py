@@ -1,0 +1,60 @@
+"""A page's text as a reader sees it, and its language."""
+
+import hashlib
+import re
+
+import pycld2
+from selectolax.lexbor import LexborNode
+
+from linklake.parse.tree import Tree
+
+BREAK = "\x01"
+BLOCKS = (
+    "p", "div", "pre", "h1", "h2", "h3", "h4", "h5", "h6", "section", "article", "nav", "header", "footer", "aside",
+    "main", "blockquote", "figcaption", "address", "summary", "button", "form",
+)  # fmt: skip
+# An item ends where the next begins or its list ends, which saves a mark.
+ITEMS = ("li", "td", "th", "dt", "dd", "option", "caption", "br", "hr")
+LISTS = ("ul", "ol", "dl", "table", "select")
+SPACES = re.compile("   *")  # quicker than "  +", which `re` tries at every single space
+UNSEEN = ("script", "style", "iframe", "noframes", "noembed")
+SAMPLE = 1_000
+# CLD2 still uses some withdrawn codes.
+CODES = {"iw": "he", "jw": "jv", "zh-Hant": "zh", "un": None}
+
+
+def drop_unseen(tree: Tree) -> None:
+    """Empty the elements whose content is code. The elements stay, since they may link to something."""
+    for node in tree.tags(*UNSEEN):
+        if (content := node.first_child) and content.is_text_node:
+            content.decompose()
+
+
+def mark_blocks(tree: Tree) -> None:
+    mark = BREAK.encode()  # once, rather than for each node
+    for node in tree.tags(*BLOCKS, *ITEMS):
+        node.insert_before(mark)
+    for node in tree.tags(*BLOCKS, *LISTS):
+        node.insert_after(mark)
+
+
+def text_of(node: LexborNode | None) -> str:
+    """The paragraphs, headings and cells under a node of a marked tree, one a line."""
+    text = BREAK.join(filter(None, map(str.strip, node.text().split(BREAK)))) if node else ""
+    for blank in "\n\t\r\f\xa0":
+        text = text.replace(blank, " ")
+    return SPACES.sub(" ", text).replace(BREAK, "\n")
+
+
+def text_hash(text: str) -> str | None:
+    return hashlib.sha256(text.encode()).hexdigest()[:32] if text else None
+
+
+def language(text: str) -> str | None:
+    """Judged by the middle of the text, away from menus, which are often in another language."""
+    start = max(0, (len(text) - SAMPLE) // 2)
+    sample = text[start : start + SAMPLE].replace("\n", " ")
+    if not sample.isprintable():  # CLD2 raises on control characters
+        sample = "".join(filter(str.isprintable, sample))
+    code: str = pycld2.detect(sample, isPlainText=True, bestEffort=len(sample) > 40)[2][0][1]
+    return None if code.startswith("xx") else CODES.get(code, code)

@@ -1,0 +1,65 @@
+"""Gathers what a flow run needs: its credentials, the lake's lock, workers and a task runner."""
+
+import json
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+
+from prefect.task_runners import ThreadPoolTaskRunner
+
+from linklake import credentials
+from linklake.crawling.session import Session
+from linklake.credentials import Credentials, without_password
+from linklake.errors import UsageError
+from linklake.lake.compaction import sweep
+from linklake.lake.layout import Lake
+from linklake.lake.lock import writing
+from linklake.runtime.requirements import check_requirements
+from linklake.runtime.submitter import TaskSubmitter
+from linklake.settings import Settings
+from linklake.workers.pools import WorkerPools
+
+
+def gather_credentials(settings: Settings) -> Credentials:
+    """From the environment, then a Secret block, then the caller; the later wins."""
+    gathered = Credentials.from_environment()
+    if settings.proxy and without_password(settings.proxy) != settings.proxy:
+        raise UsageError("Prefect stores parameters. Put a proxy with a password in $LINKLAKE_PROXY or a Secret block.")
+    gathered.update(Credentials(proxy=settings.proxy))
+    if settings.secret_block:
+        gathered.update(_from_block(settings.secret_block))
+    gathered.update(credentials.given.get() or Credentials())
+    return gathered
+
+
+@contextmanager
+def open_session(
+    settings: Settings, secrets: Credentials, typed_seeds: list[str]
+) -> Iterator[tuple[Session, TaskSubmitter]]:
+    check_requirements(settings)
+    with ExitStack() as stack:
+        lake = stack.enter_context(writing(Lake(settings.lake)))
+        sweep(lake)
+        runner = stack.enter_context(ThreadPoolTaskRunner(max_workers=2 * settings.processes + 1))  # type: ignore[var-annotated]
+        # The pools close first, which frees the runner's threads.
+        pools = stack.enter_context(closing(WorkerPools(settings.processes)))
+        if settings.dask:
+            from linklake.runtime.cluster import open_cluster  # Dask is an extra
+
+            submitter = stack.enter_context(open_cluster(settings, lake))
+        else:
+            submitter = TaskSubmitter(runner, pools.fetchers, pools.parsers, pools.size)
+        session = Session(lake, settings, pools, secrets, typed_seeds)
+        yield session, submitter
+        session.hosts.close()
+
+
+def _from_block(name: str) -> Credentials:
+    from prefect.blocks.system import Secret
+
+    try:
+        value = Secret.load(name).get()  # type: ignore[union-attr]
+        return Credentials(**(json.loads(value) if isinstance(value, str) else value))
+    except (ValueError, TypeError):
+        raise UsageError(
+            f'--secret-block {name!r} must name a Secret that holds {{"header": ["Name: value"], "proxy": "URL"}}.'
+        ) from None

@@ -1,0 +1,89 @@
+"""What a start page says about its site, read with BeautifulSoup."""
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+import pycld2
+from bs4 import Tag
+from requests.utils import parse_header_links
+
+from linklake.parse.document import tidy
+from linklake.parse.fields import soup_of
+from linklake.parse.html import decode
+from linklake.parse.links import link_kind
+from linklake.parse.text import CODES
+from linklake.urls.normalize import normalize
+
+MAX_TITLE, MAX_DESCRIPTION, MAX_KEYWORD, MAX_ITEMS = 200, 1_000, 100, 50
+KEPT_METAS = re.compile(
+    r"author|generator|application-name|robots|copyright|publisher|(og|twitter|dc|dcterms|geo)[:.].+"
+)
+LANGUAGE_METAS = ("content-language", "language", "dc.language", "dcterms.language", "og:locale")
+# ISO 639-1 codes, by themselves and by the language's English name.
+LANGUAGES = {"nb": "nb"} | {
+    key: standard
+    for name, code in pycld2.LANGUAGES
+    if len(standard := CODES.get(code, code) or "") == 2
+    for key in (name.lower(), code, standard)
+}
+
+
+class StartPage(NamedTuple):
+    url: str
+    headers: Mapping[str, str]
+    body: bytes
+    title: str | None
+    declared_lang: str | None
+    lang: str | None
+
+
+def read_profile(page: StartPage) -> dict[str, Any]:
+    """The page's share of a row in `sites`."""
+    soup = soup_of(decode(page.url, page.headers, page.body)[1], only=["meta", "link", "base", "a"])
+    metas = _metas(soup.find_all("meta"))
+    base = next((normalize(str(tag["href"]), page.url) for tag in soup.find_all("base", href=True)), None) or page.url
+    tags = [{name: tag.get_attribute_list(name) for name in tag.attrs} for tag in soup.find_all(rel=True, href=True)]
+    declared = [{name: " ".join(values) for name, values in tag.items()} for tag in tags]
+    declared += [link | {"href": link["url"]} for link in parse_header_links(page.headers.get("link", ""))]
+    declared += [{"rel": "pingback", "href": href} for href in [page.headers.get("x-pingback")] if href]
+    links = [link | {"href": url} for link in declared if (url := normalize(link["href"], base))]
+
+    def first(*names: str) -> str:
+        return next((metas[name][0] for name in names if name in metas), "")
+
+    def of_kind(kind: str) -> list[dict[str, str]]:
+        return [link for link in links if link_kind(link.get("rel", "").lower(), link.get("type")) == kind]
+
+    keywords = re.split("[,;]", ",".join(metas.get("keywords", []) + metas.get("article:tag", [])))
+    spoken = [page.declared_lang, *map(first, LANGUAGE_METAS), page.headers.get("content-language"), page.lang]
+    alternates = {link["hreflang"].lower()[:35]: link["href"] for link in of_kind("alternate") if link.get("hreflang")}
+    return {
+        "title": (page.title or first("og:title", "twitter:title", "og:site_name"))[:MAX_TITLE] or None,
+        "description": first("description", "og:description", "twitter:description")[:MAX_DESCRIPTION] or None,
+        "keywords": _few(word.strip()[:MAX_KEYWORD] for word in keywords),
+        "languages": _few(map(language_code, ",".join(filter(None, spoken)).split(","))),
+        "canonical_url": next((link["href"] for link in of_kind("canonical")), None),
+        "alternate_languages": {code: alternates[code] for code in _few(alternates)},
+        "feeds": _few(link["href"] for link in of_kind("feed")),
+        "linkbacks": _few(link["href"] for link in links if re.search("(?i)pingback|webmention", link.get("rel", ""))),
+        "meta": {name: first(name)[:MAX_DESCRIPTION] for name in _few(n for n in metas if KEPT_METAS.fullmatch(n))},
+    }
+
+
+def language_code(text: str) -> str | None:
+    """`de` for de, de-AT, de_DE and German."""
+    return LANGUAGES.get(re.split("[-_]", text.strip().lower())[0])
+
+
+def _metas(tags: Iterable[Tag]) -> dict[str, list[str]]:
+    metas: dict[str, list[str]] = {}
+    for tag in tags:
+        name = tag.get("property") or tag.get("name") or tag.get("http-equiv")
+        if name and (content := tidy(str(tag.get("content", "")))):
+            metas.setdefault(str(name).strip().lower()[:MAX_KEYWORD], []).append(content)
+    return metas
+
+
+def _few(values: Iterable[str | None]) -> list[str]:
+    return list(dict.fromkeys(filter(None, values)))[:MAX_ITEMS]

@@ -1,0 +1,1 @@
+"""URLs, hosts, domains and addresses."""

@@ -1,0 +1,83 @@
+"""One spelling for each URL: the WHATWG form, less fragment, password, session id and tracking."""
+
+import re
+from urllib.parse import quote
+
+from ada_url import join_url, normalize_url
+
+MAX_LENGTH = 4096
+
+TRACKING = re.compile(r"(utm_[^=]*|gclid|fbclid)(=|$)", re.I)
+# Names such as `sid` also stand for real ids, so under those only a long token counts.
+SESSION = re.compile(
+    r"(jsessionid|phpsessid|aspsessionid\w*|cfid|cftoken|oscsid|zenid)="
+    r"|(sid|sessid|session|session[_-]?id)=(?=.*[a-z])(?=.*\d)[a-z\d,-]{20,}$(?<!-[a-z\d]{12})",
+    re.I,
+)
+SESSION_IN_PATH = re.compile(r";(jsessionid|phpsessid)=[^/;]*|/\((?:[a-z]\([\w-]{20,}\))+\)(?=/)", re.I)
+LOGIN = re.compile(r"(?<=://)[^/]*@")
+
+
+def resolve(href: str, base: str | None = None, encoding: str = "utf-8") -> str | None:
+    """The URL that `href` names on a page in `encoding`, or None unless that is a valid http(s) URL."""
+    if not href.isascii() and not encoding.startswith("utf"):
+        href = _encode_query(href, encoding)
+    try:
+        url: str = join_url(base, href) if base else normalize_url(href)
+    except ValueError:
+        return None
+    if not url.startswith(("http://", "https://")):
+        return None
+    url = url.partition("#")[0]
+    return LOGIN.sub("", url, count=1) if "@" in url and "@" in url.split("/", 3)[2] else url
+
+
+def normalize(
+    href: str, base: str | None = None, encoding: str = "utf-8", keep_session_ids: bool = False
+) -> str | None:
+    """Resolve, then drop tracking parameters and, unless `keep_session_ids` is set, session ids."""
+    url = resolve(href, base, encoding)
+    if url and ("?" in url or ";" in url or "(" in url):
+        shorter = _drop_noise(url, keep_session_ids)
+        if shorter != url:
+            return normalize(shorter, keep_session_ids=keep_session_ids)  # a cut can uncover a dot segment
+    return url
+
+
+def origin_of(url: str) -> str:
+    return url[: url.index("/", 8)]
+
+
+def host_of(url: str) -> str:
+    """The host name of a normalized URL, whatever the port."""
+    authority = url.split("/", 3)[2]
+    if authority[0] == "[":
+        return authority[: authority.index("]") + 1]
+    name = authority.partition(":")[0]
+    return name.removesuffix(".") or name
+
+
+def target_of(url: str) -> str:
+    """The path and query of a normalized URL."""
+    return url[url.index("/", 8) :]
+
+
+def _encode_query(href: str, encoding: str) -> str:
+    """Browsers write a query in the page's encoding, and what that lacks as &#NNN; (URL Standard, 1.3)."""
+
+    def encode(match: re.Match[str]) -> str:
+        try:
+            return quote(match[0].encode(encoding), safe="")
+        except (UnicodeError, LookupError):
+            return f"%26%23{ord(match[0])}%3B"
+
+    path, mark, query = href.partition("?")
+    return path + mark + re.sub(r"[^\0-\x7f]", encode, query)
+
+
+def _drop_noise(url: str, keep_session_ids: bool) -> str:
+    path, mark, query = url.partition("?")
+    if not keep_session_ids:
+        path = origin_of(path) + SESSION_IN_PATH.sub("", target_of(path))
+    kept = [p for p in query.split("&") if not TRACKING.match(p) and (keep_session_ids or not SESSION.match(p))]
+    return path + mark + "&".join(kept) if kept else path

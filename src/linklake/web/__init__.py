@@ -1,1 +1,0 @@
-"""URLs, HTTP, robots.txt and pacing."""

@@ -1,1 +1,0 @@
-"""What the tasks do, as plain Python that worker processes can import without Prefect."""

@@ -1,0 +1,1 @@
+"""The process pools and their limits."""

@@ -1,0 +1,72 @@
+"""The last limit on a page that makes a parser hang, crash or exhaust memory: it costs a worker, and nothing else.
+
+A parser in C cannot be interrupted, so the worker lets the kernel end it. Before each page it notes which
+one it is at, and the job is run again without that page.
+"""
+
+import os
+import resource
+import signal
+from collections.abc import Callable, Collection
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
+
+from linklake.workers.pool import Executor, WorkerDied
+
+T = TypeVar("T")
+SECONDS, SECONDS_PER_MB = 3, 2  # of processor time; real pages need a tenth of that
+SLOW_PARSER = 10  # how much more BeautifulSoup and feedparser get
+MEMORY = 1_500_000_000
+FATAL_SIGNALS = (signal.SIGPROF, signal.SIGSEGV, signal.SIGBUS, signal.SIGABRT, signal.SIGILL)
+
+
+class Unreadable(Exception):
+    """The message is the page's error."""
+
+
+class ParseLimits:
+    """For use in a worker process only."""
+
+    def __init__(self, note: Path, skipped: Collection[int]) -> None:
+        self.skipped, self.count = skipped, 0
+        self.note = os.open(note, os.O_WRONLY | os.O_CREAT)
+
+    def parse(self, size: int, parser: Callable[[], T]) -> T:
+        """`size` is in bytes, and multiplied for a parser that is slower than the usual one."""
+        self.count += 1
+        seconds = SECONDS + SECONDS_PER_MB * size / 1e6
+        if self.count in self.skipped:
+            raise Unreadable(f"too complex: not parsed within the limit of {seconds:.0f} s")
+        os.pwrite(self.note, b"%12d" % self.count, 0)
+        limits = resource.getrlimit(resource.RLIMIT_DATA)
+        if limits[0] == resource.RLIM_INFINITY:
+            resource.setrlimit(resource.RLIMIT_DATA, (MEMORY + 20 * size, limits[1]))
+        signal.setitimer(signal.ITIMER_PROF, seconds)
+        try:
+            return parser()
+        except BaseException as error:  # a panic in a Rust library is no Exception
+            raise Unreadable(f"too complex: the parser gave up, or passed the memory limit ({error!r:.100})") from error
+        finally:
+            signal.setitimer(signal.ITIMER_PROF, 0)
+            resource.setrlimit(resource.RLIMIT_DATA, limits)
+
+
+def run_limited(parsers: Executor, job: Callable[[ParseLimits], T], note: Path) -> T:
+    skipped: set[int] = set()
+    while True:
+        try:
+            return parsers.run(partial(_with_limits, job, note, skipped))
+        except WorkerDied as death:
+            if -death.status not in FATAL_SIGNALS or (page := int(note.read_bytes() or 0)) in skipped:
+                raise
+            skipped.add(page)
+
+
+def _with_limits(job: Callable[[ParseLimits], T], note: Path, skipped: set[int]) -> T:
+    limits = ParseLimits(note, skipped)
+    try:
+        return job(limits)
+    finally:
+        os.close(limits.note)
+        note.unlink(missing_ok=True)

@@ -1,0 +1,111 @@
+"""Plain worker processes. Each runs one job at a time, dies alone, and never outlives its parent.
+
+The standard and loky pools give up every running job when one worker is killed; here that would make the
+other workers repeat requests.
+"""
+
+import os
+import pickle
+import queue
+import subprocess
+import sys
+from collections import defaultdict
+from collections.abc import Callable
+from typing import IO, Any, Protocol, TypeVar, cast
+
+from linklake.errors import CrawlError
+
+T = TypeVar("T")
+# Few malloc arenas for a fetcher's many threads, and an allocator for Arrow that gives memory back. But not so
+# eagerly that each page's tree needs fresh memory from the kernel, which costs a tenth of the parsing.
+ENVIRONMENT = {
+    "MALLOC_ARENA_MAX": "2",
+    "MALLOC_MMAP_THRESHOLD_": "4000000",
+    "MALLOC_TRIM_THRESHOLD_": "24000000",
+    "ARROW_DEFAULT_MEMORY_POOL": "system",
+}
+
+
+class Executor(Protocol):
+    """Calls a function in another process."""
+
+    def run(self, function: Callable[..., T], *arguments: object) -> T: ...
+
+
+class PoolClosed(CrawlError):
+    """The run is ending, so there is no point in trying again."""
+
+
+class WorkerDied(CrawlError):
+    def __init__(self, status: int) -> None:
+        super().__init__(status)
+        self.status = status
+
+    def __str__(self) -> str:
+        return f"A worker process died with status {self.status}."
+
+
+def start_child(module: str, *arguments: str, **options: Any) -> "subprocess.Popen[bytes]":
+    """The child's standard input closes when we end, however we end. Its own group shields it from Ctrl-C."""
+    command = [sys.executable, "-P", "-m", module, *arguments]
+    environment = ENVIRONMENT | dict(os.environ)
+    pipe = subprocess.PIPE
+    return subprocess.Popen(command, stdin=pipe, stdout=pipe, env=environment, process_group=0, **options)
+
+
+_prestarted: "dict[str, list[subprocess.Popen[bytes]]]" = defaultdict(list)
+
+
+def prestart(count: int, preload: str) -> None:
+    """Start workers for a pool that is yet to be made."""
+    waiting = _prestarted[preload]
+    waiting += [start_child("linklake.workers.process", preload) for _ in range(count - len(waiting))]
+
+
+class Pool:
+    def __init__(self, size: int, preload: str) -> None:
+        prestart(1, preload)
+        self.preload, self.closed, self.workers = preload, False, _prestarted.pop(preload)
+        self.idle: queue.LifoQueue[subprocess.Popen[bytes] | None] = queue.LifoQueue()
+        for worker in [None] * (size - len(self.workers)) + self.workers:  # None: started when it is needed
+            self.idle.put(worker)
+
+    def run(self, function: Callable[..., T], *arguments: object) -> T:
+        worker = self.idle.get()
+        try:
+            if self.closed:
+                raise PoolClosed("The run was stopped.")
+            if worker is None or worker.poll() is not None:
+                worker = self._start()
+            result, error = self._exchange(worker, (function, arguments))
+        finally:
+            self.idle.put(worker)
+        if error:
+            raise error
+        return cast(T, result)
+
+    def close(self) -> None:
+        self.closed = True
+        self.stop_workers()
+
+    def stop_workers(self) -> None:
+        """End the workers, to have their memory. A later job starts a new one."""
+        for worker in self.workers:
+            worker.kill()
+        for worker in self.workers:
+            worker.wait()
+
+    def _start(self) -> "subprocess.Popen[bytes]":
+        self.workers.append(worker := start_child("linklake.workers.process", self.preload))
+        return worker
+
+    def _exchange(self, worker: "subprocess.Popen[bytes]", job: object) -> Any:
+        jobs, results = cast(IO[bytes], worker.stdin), cast(IO[bytes], worker.stdout)
+        try:
+            jobs.write(pickle.dumps(job))
+            jobs.flush()
+            return pickle.load(results)
+        except (EOFError, BrokenPipeError, pickle.UnpicklingError):
+            worker.kill()
+            status = worker.wait()
+        raise PoolClosed("The run was stopped.") if self.closed else WorkerDied(status)
