@@ -15,10 +15,14 @@ SHEETS = ("csv", "xlsx", "jsonl")
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--format", required=True, choices=(*SHEETS, "graphml", "duckdb", "warc"))
-    parser.add_argument("--out", type=Path, required=True, metavar="PATH", help="A WARC is packed if this ends in .gz.")
+    parser.add_argument(
+        "--format", required=True, choices=(*SHEETS, "graphml", "duckdb", "warc"), help="What to write."
+    )
+    parser.add_argument(
+        "--out", type=Path, required=True, metavar="PATH", help="A WARC is gzipped if this ends in .gz."
+    )
     parser.add_argument("sql", nargs="?", metavar="QUERY", help="For csv, xlsx and jsonl: the rows, as DuckDB SQL.")
-    parser.add_argument("--query", help="The same as QUERY.")
+    parser.add_argument("--query", metavar="QUERY", help="The same as QUERY.")
     parser.add_argument("--table", metavar="NAME", help="Instead of a query: a table or view. Default: pages.")
     parser.add_argument("--graph", choices=("page", "host", "domain"), help="For graphml. Default: page.")
 

@@ -7,11 +7,30 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
+from pydantic.fields import FieldInfo
+
 from linklake.errors import UsageError
 from linklake.inputs.lists import read_text
 from linklake.settings import Settings, flag
+from linklake.settings.groups import NETWORK, RUNNING, Group, grouped, value_name
+from linklake.settings.values import TIME_UNITS
 
-HEADER_HELP = "'Name: value' to send to the seeds' own hosts; never stored. Or lines of $LINKLAKE_HEADERS."
+# Flags that are not settings. A header may be a secret, and Prefect stores the settings of every run.
+OTHER_FLAGS: dict[Group, dict[str, dict[str, Any]]] = {
+    NETWORK: {
+        "--header": {
+            "action": "append",
+            "metavar": "'NAME: VALUE'",
+            "help": "Send it to the seeds' own hosts; never stored. Or lines of $LINKLAKE_HEADERS. Repeatable.",
+        }
+    },
+    RUNNING: {"--config": {"type": Path, "metavar": "FILE", "help": "Settings from a TOML file. Flags override it."}},
+}
+VALUES_HELP = """values:
+  DURATION  seconds, or with a unit: 0.5, 90s, 10m, 2h, 7d
+  SIZE      bytes, or with a unit: 500kB, 10MB, 1MiB
+  REGEX     a Python regular expression, which may match anywhere in the URL
+  none      in place of a limit's value, removes it: --max-depth none"""
 
 
 def add_seeds(parser: argparse.ArgumentParser) -> None:
@@ -23,30 +42,58 @@ def add_settings(
     model: type[Settings] = Settings,
     defaults: Mapping[str, object] = {},
     without: Collection[str] = (),
+    helps: Mapping[str, str] = {},
 ) -> None:
-    """`defaults` are the command's own, and `without` the settings that it fixes."""
-    parser.add_argument("--config", type=Path, metavar="FILE.toml", help="Settings from a file. A flag beats it.")
+    """`defaults` and `helps` are the command's own, and `without` the settings that it fixes."""
     parser.set_defaults(model=model, defaults=defaults)
-    for name, field in model.model_fields.items():
-        if name == "lake" or name in without:
-            continue
-        usual = None if field.is_required() else field.default
-        default, origin = defaults.get(name, usual), typing.get_origin(field.annotation)
-        options: dict[str, Any] = {"help": f"{field.description} {describe_default(default)}".replace("%", "%%")}
-        if field.annotation is bool:
-            options["action"] = argparse.BooleanOptionalAction
-        elif origin is typing.Literal:
-            options["metavar"] = "|".join(typing.get_args(field.annotation))
-        else:
-            options |= {"action": "append" if origin in (list, dict) else "store", "metavar": "X"}
-        parser.add_argument(flag(name), **options)
-    parser.add_argument("--header", action="append", metavar="X", help=HEADER_HELP)
+    parser.epilog = f"{VALUES_HELP}\n\n{parser.epilog}"
+    for group, fields in grouped(model).items():
+        section = parser.add_argument_group(group.title, group.value)
+        for name, field in fields.items():
+            if name not in without:
+                text = helps.get(name) or _help(field, defaults.get(name, field.default))
+                section.add_argument(flag(name), help=text.replace("%", "%%"), **_options(field))
+        for name, options in OTHER_FLAGS.get(group, {}).items():
+            section.add_argument(name, **options)
 
 
-def describe_default(value: object) -> str:
-    if (not value and value != 0) or value is False:
-        return ""
-    return f"Default: {'on' if value is True else f'{value:.10g}' if isinstance(value, float) else value}."
+def metavar(field: FieldInfo) -> str:
+    """The name of a flag's value, or its choices. A switch has neither."""
+    is_choice = typing.get_origin(field.annotation) is typing.Literal
+    return "|".join(typing.get_args(field.annotation)) if is_choice else value_name(field)
+
+
+def as_typed(field: FieldInfo, value: object) -> str:
+    """A value as a user would write it, with its unit."""
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    if not isinstance(value, int | float):
+        return str(value or "none")
+    units = {"DURATION": TIME_UNITS, "SIZE": {"kB": 1000, "MB": 10**6}}.get(value_name(field), {})
+    whole = [unit for unit, factor in units.items() if factor == 1 or (value and value % factor == 0)]
+    return f"{value / units[whole[-1]]:.10g}{whole[-1]}" if whole else f"{value:.10g}"
+
+
+def describe(field: FieldInfo) -> str:
+    return f"{field.description}{' Repeatable.' if _is_repeatable(field) else ''}"
+
+
+def _is_repeatable(field: FieldInfo) -> bool:
+    return typing.get_origin(field.annotation) in (list, dict)
+
+
+def _options(field: FieldInfo) -> dict[str, Any]:
+    if field.annotation is bool:
+        return {"action": argparse.BooleanOptionalAction}
+    return {"action": "append" if _is_repeatable(field) else "store", "metavar": metavar(field)}
+
+
+def _help(field: FieldInfo, default: object) -> str:
+    if field.is_required():
+        return f"{describe(field)} Required."
+    shown = as_typed(field, default)
+    is_obvious = shown == "off" or (shown == "none" and value_name(field) not in ("N", "DURATION"))
+    return describe(field) if is_obvious or "Default:" in describe(field) else f"{describe(field)} Default: {shown}."
 
 
 def chosen_settings(arguments: argparse.Namespace) -> dict[str, Any]:

@@ -4,8 +4,9 @@ import argparse
 import gc
 import os
 import sys
+from collections.abc import Iterable
 from importlib import import_module
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from linklake import __version__
 from linklake.cli.output import say
@@ -18,21 +19,28 @@ COMMANDS = {
     "discover": "Find the domains under a suffix, such as a country's.",
     "save": "Save pages as numbered files, breadth first or depth first.",
     "urls": "List one site's URLs.",
-    "monitor": "Keep the sites of an allow list fresh: do the crawls that are due, and end.",
+    "monitor": "Keep the sites of an allow list fresh: run the crawls that are due, then exit.",
     "prune": "Drop old crawls, and the bodies that only they used.",
     "sql": "Query the lake.",
     "tables": "List the tables and views, with their columns.",
-    "diff": "Say what changed between two crawls.",
+    "diff": "Show what changed between two crawls.",
     "report": "Write a report on the lake as one HTML file.",
     "export": "Write a table, a graph or the pages in another format.",
-    "status": "Say where the latest crawl stands.",
-    "why": "Say what became of a URL, and how the crawl came to it.",
+    "status": "Show the state and progress of the latest crawl.",
+    "why": "Explain why a URL was fetched or skipped, and how the crawl found it.",
 }
 
 
 class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise UsageError(f"{message}. See `{self.prog} --help`.")
+
+
+class HelpFormatter(argparse.RawDescriptionHelpFormatter):
+    def add_usage(self, usage: str | None, actions: Iterable[argparse.Action], *rest: Any, **options: Any) -> None:
+        """The usage line names only what is required, since a crawl's flags would fill a screen."""
+        required = [action for action in actions if action.required or not action.option_strings]
+        super().add_usage(usage, [argparse.Action(["options"], "options", nargs=0), *required], *rest, **options)
 
 
 def main() -> NoReturn:
@@ -59,21 +67,30 @@ def run(arguments: list[str]) -> int:
         _overview().parse_args(arguments or ["--help"])
     name, *rest = arguments
     command = import_module(f"linklake.cli.{name}")
+    return int(command.run(command_parser(name).parse_intermixed_args(rest)) or 0)
+
+
+def command_parser(name: str) -> Parser:
+    command = import_module(f"linklake.cli.{name}")
     parser = Parser(
         f"linklake {name}",
         description=COMMANDS[name],
         epilog=f"example:\n  {command.EXAMPLE}",
-        formatter_class=argparse.RawDescriptionHelpFormatter,
+        formatter_class=HelpFormatter,
         allow_abbrev=False,
     )
-    usual_lake = getattr(command, "LAKE", "$LINKLAKE_LAKE, else data/lake")
-    parser.add_argument("--lake", metavar="PATH", help=f"The lake's folder. Default: {usual_lake}.")
     command.declare(parser)
-    return int(command.run(parser.parse_intermixed_args(rest)) or 0)
+    if not parser.get_default("model"):  # a command that crawls has --lake among its settings
+        parser.add_argument(
+            "--lake", metavar="PATH", help="The lake's folder. Default: $LINKLAKE_LAKE, else data/lake."
+        )
+    return parser
 
 
 def _overview() -> Parser:
-    parser = Parser("linklake", description="A polite, resumable web crawler that leaves a Parquet lake.")
+    parser = Parser(
+        "linklake", description="A polite, resumable web crawler that writes a lake: a folder of Parquet tables."
+    )
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
     for name, description in COMMANDS.items():

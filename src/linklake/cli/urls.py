@@ -9,13 +9,13 @@ from linklake.cli.flags import add_settings, chosen_settings
 from linklake.cli.output import say
 
 EXAMPLE = "linklake urls https://example.com --out example/ > urls.txt"
-LAKE = "DIR"
+HELPS = {"lake": "The lake's folder. Default: DIR."}
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("url", metavar="URL", help="A page of the site, or its bare domain.")
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="Gets done.txt and todo.txt.")
-    add_settings(parser, defaults=URLS_DEFAULTS)
+    add_settings(parser, defaults=URLS_DEFAULTS, helps=HELPS)
 
 
 def run(arguments: argparse.Namespace) -> None:

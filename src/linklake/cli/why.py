@@ -11,7 +11,7 @@ EXAMPLE = "linklake why https://example.com/staff/"
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("url", metavar="URL")
+    parser.add_argument("url", metavar="URL", help="A URL that the crawl fetched, skipped or never saw.")
 
 
 def run(arguments: argparse.Namespace) -> None:

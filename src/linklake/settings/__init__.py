@@ -1,0 +1,45 @@
+"""The settings. Each is declared once, in model.py."""
+
+from linklake.settings.model import (
+    PRODUCT_TOKEN,
+    DiscoverSettings,
+    MonitorSettings,
+    Settings,
+    flag,
+    preset,
+    product_token,
+)
+from linklake.settings.values import (
+    Bytes,
+    Count,
+    Depth,
+    File,
+    HeaderValue,
+    Limit,
+    NoneWord,
+    OneOrMany,
+    Patterns,
+    Seconds,
+    Selectors,
+)
+
+__all__ = [
+    "PRODUCT_TOKEN",
+    "Bytes",
+    "Count",
+    "Depth",
+    "DiscoverSettings",
+    "File",
+    "HeaderValue",
+    "Limit",
+    "MonitorSettings",
+    "NoneWord",
+    "OneOrMany",
+    "Patterns",
+    "Seconds",
+    "Selectors",
+    "Settings",
+    "flag",
+    "preset",
+    "product_token",
+]

@@ -1,0 +1,53 @@
+"""How a setting is declared, and the order in which --help, the reference page and Prefect's form show them."""
+
+from enum import Enum
+from typing import Any, cast
+
+from pydantic import BaseModel, Field
+from pydantic.fields import FieldInfo
+
+
+class Group(Enum):
+    """In the order in which they are shown. A value is the sentence under the group's heading."""
+
+    MONITORING = "Which sites to keep fresh, and how often."
+    SCOPE = "Which URLs belong to the crawl."
+    LIMITS = "When to stop, and what to fetch first."
+    POLITENESS = "How fast to send requests, and under what name."
+    NETWORK = "How a request is made."
+    CONTENT = "What to read from the pages."
+    RUNNING = "Where and how the crawl runs."
+
+    @property
+    def title(self) -> str:
+        return self.name.lower()
+
+
+MONITORING, SCOPE, LIMITS, POLITENESS, NETWORK, CONTENT, RUNNING = Group
+
+
+def setting(group: Group, default: object, description: str, value: str = "", **bounds: Any) -> Any:
+    """`value` names the flag's value, such as N or DURATION. A switch or a choice needs none."""
+    labels: dict[str, Any] = {"group": group.title, "value_name": value}
+    return Field(default=default, description=description, json_schema_extra=labels, **bounds)
+
+
+def group_of(field: FieldInfo) -> Group:
+    return Group[cast(dict[str, str], field.json_schema_extra)["group"].upper()]
+
+
+def value_name(field: FieldInfo) -> str:
+    return cast(dict[str, str], field.json_schema_extra)["value_name"]
+
+
+def grouped(model: type[BaseModel]) -> dict[Group, dict[str, FieldInfo]]:
+    """The model's settings by group. Those that a subclass adds join their groups too."""
+    fields = model.model_fields.items()
+    groups = {group: {name: field for name, field in fields if group_of(field) is group} for group in Group}
+    return {group: members for group, members in groups.items() if members}
+
+
+def order_form(schema: dict[str, Any], model: type[BaseModel]) -> None:
+    """Prefect's form sorts by `position`, since its database may not keep the order of a JSON object's keys."""
+    names = [name for members in grouped(model).values() for name in members]
+    schema["properties"] = {name: schema["properties"][name] | {"position": at} for at, name in enumerate(names)}

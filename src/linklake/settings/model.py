@@ -1,0 +1,187 @@
+"""Every setting, once. Flags, config keys, Prefect's form and the reference page all come from here."""
+
+import difflib
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+
+from linklake import __version__
+from linklake.errors import UsageError
+from linklake.settings.groups import (
+    CONTENT,
+    LIMITS,
+    MONITORING,
+    NETWORK,
+    POLITENESS,
+    RUNNING,
+    SCOPE,
+    group_of,
+    order_form,
+    setting,
+    value_name,
+)
+from linklake.settings.values import (
+    Bytes,
+    Count,
+    DaskAddress,
+    Depth,
+    File,
+    HeaderValue,
+    Languages,
+    Limit,
+    NoneWord,
+    Patterns,
+    Rate,
+    Seconds,
+    Selectors,
+    TimeLimit,
+)
+
+PRODUCT_TOKEN = re.compile(r"[a-z0-9_-]+|\*(?!\S)")
+
+
+def product_token(user_agent: str) -> str:
+    """`examplebot`, for both "ExampleBot/1.0" and "Mozilla/5.0 (compatible; ExampleBot/1.0)"."""
+    token = PRODUCT_TOKEN.search(user_agent.lower().rpartition("compatible;")[2])
+    return token[0] if token else "*"
+
+
+def flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+class Settings(BaseModel):
+    """How to crawl."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, json_schema_extra=order_form)
+
+    scope: Literal["host", "domain", "prefix", "any"] = setting(
+        SCOPE, "host", "Stay on the seeds' hosts, their registered domains or their folders, or go anywhere."
+    )
+    include: Patterns = setting(SCOPE, [], "Follow only URLs that match one of these regular expressions.", "REGEX")
+    exclude: Patterns = setting(SCOPE, [], "Never follow URLs that match this regular expression.", "REGEX")
+    allow_list: File | None = setting(SCOPE, None, "A file of sites that are in scope, subdomains too.", "FILE")
+    block_list: File | None = setting(SCOPE, None, "A file of sites that never get a request.", "FILE")
+    follow_nofollow: bool = setting(SCOPE, False, "Also follow links marked nofollow.")
+    traps: bool = setting(SCOPE, True, "Drop session ids from URLs, and skip URLs that repeat or grow.")
+    sitemaps: bool = setting(SCOPE, False, "Read the sitemaps in robots.txt, else /sitemap.xml.")
+    feeds: bool = setting(SCOPE, False, "Read the RSS and Atom feeds that pages name in link tags.")
+    assets: bool = setting(SCOPE, False, "Also request the images, scripts and styles of each page.")
+    check_external: bool = setting(SCOPE, False, "Also request each target outside the scope, once.")
+
+    max_depth: Depth = setting(LIMITS, 2, "Links to follow from a seed, or none. Redirects cost no depth.", "N")
+    max_pages: Limit = setting(LIMITS, None, "Most pages to request, taken in queue order.", "N")
+    max_pages_per_host: Limit = setting(LIMITS, None, "Most pages to request from one host.", "N")
+    max_time: TimeLimit = setting(LIMITS, None, "Seconds until the crawl pauses. The next run resumes it.", "DURATION")
+    max_size: Bytes = setting(LIMITS, 10_000_000, "Most bytes kept of a body, after decompression.", "SIZE")
+    order: Literal["bfs", "dfs"] = setting(LIMITS, "bfs", "Breadth first (the oldest queued URL), or depth first.")
+    priority: Patterns = setting(LIMITS, [], "URLs that match this regular expression go first.", "REGEX")
+
+    delay: Seconds = setting(
+        POLITENESS, 1.0, "Seconds from a host's reply to its next request. A longer Crawl-delay wins.", "DURATION"
+    )
+    max_crawl_delay: Seconds = setting(
+        POLITENESS, 60.0, "Skip a host whose Crawl-delay is more seconds than this.", "DURATION"
+    )
+    per_host: Count = setting(POLITENESS, 1, "Concurrent requests to one host. More than 1 needs a delay of 0.", "N")
+    rate: Rate = setting(POLITENESS, None, "Most requests a second, all hosts together.", "N")
+    user_agent: HeaderValue = setting(
+        POLITENESS,
+        f"linklake/{__version__}",
+        "Sent as User-Agent. Its product token picks the robots.txt group.",
+        "TEXT",
+    )
+    contact: HeaderValue | None = setting(POLITENESS, None, "Your e-mail address, sent as From.", "EMAIL")
+
+    timeout: Seconds = setting(NETWORK, 30.0, "Seconds allowed for a whole request, body included.", "DURATION", gt=0)
+    retries: int = setting(NETWORK, 2, "Retries after 408, 429, 5xx or a network error.", "N", ge=0, le=20)
+    proxy: str | None = setting(NETWORK, None, "Send every request through this http(s) proxy.", "URL")
+    ca_bundle: File | None = setting(NETWORK, None, "Trust the certificate authorities in this PEM file.", "FILE")
+    allow_private: bool = setting(NETWORK, False, "Follow links to private, loopback and link-local addresses.")
+    secret_block: str | None = setting(NETWORK, None, "A Prefect Secret block that holds `header` and `proxy`.", "NAME")
+
+    render: bool = setting(CONTENT, False, "Run each page's JavaScript in Chromium, and read the result.")
+    select: Selectors = setting(CONTENT, {}, "Keep the text of a CSS selector's matches in pages.fields.", "NAME=CSS")
+    ranks: bool = setting(CONTENT, True, "Fill page_ranks and domain_ranks. Their graph has to fit in memory.")
+
+    lake: Path | None = setting(RUNNING, None, "The lake's folder. Default: $LINKLAKE_LAKE, else data/lake.", "PATH")
+    restart: bool = setting(RUNNING, False, "Start a new crawl rather than resume an unfinished one, whose rows stay.")
+    threads: Count = setting(RUNNING, 512, "Most concurrent requests, all hosts together.", "N")
+    workers: Limit = setting(RUNNING, None, "Processes that fetch, and as many that parse. Default: the cores.", "N")
+    dask: DaskAddress = setting(
+        RUNNING, None, "Fetch and parse on the Dask cluster with this scheduler, such as tcp://HOST:8786.", "ADDRESS"
+    )
+    fail_on: Annotated[Literal["broken"] | None, NoneWord] = setting(
+        RUNNING, None, "With `broken`, fail the run if a page is newly broken since the previous crawl.", "broken"
+    )
+
+    @model_validator(mode="after")
+    def _agree(self) -> Self:
+        if self.per_host > 1 and self.delay:
+            raise ValueError(f"--per-host {self.per_host} leaves no pause between requests. Add --delay 0.")
+        return self
+
+    @classmethod
+    def parse(cls, values: Mapping[str, Any]) -> Self:
+        """Validate what a user wrote, with a one-line error."""
+        for name in values.keys() - cls.model_fields.keys():
+            close = difflib.get_close_matches(name, cls.model_fields, 1)
+            fix = f"Did you mean {close[0]}?" if close else "See --help for the settings."
+            raise UsageError(f"There is no setting {name!r}. {fix}")
+        try:
+            return cls.model_validate(values)
+        except ValidationError as error:
+            first = error.errors()[0]
+            problem = first["msg"].removeprefix("Value error, ")
+            if first["type"] == "missing":
+                problem = f"{flag(str(first['loc'][0]))} is missing. See --help."
+            elif first["loc"]:
+                problem = f"{flag(str(first['loc'][0]))} {first['input']!r}: {problem}."
+            raise UsageError(problem) from None
+
+    @property
+    def robots_agent(self) -> str:
+        return product_token(self.user_agent)
+
+    @property
+    def processes(self) -> int:
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        return self.workers or cores or 1
+
+
+def preset(name: str, default: object) -> Any:
+    """A setting as in `Settings`, with another default."""
+    field = Settings.model_fields[name]
+    return setting(group_of(field), default, field.description or "", value_name(field))
+
+
+class DiscoverSettings(Settings):
+    """How to look for domains. Breadth is the point, so no one host may use up the run."""
+
+    max_pages_per_host: Limit = preset("max_pages_per_host", 100)
+
+
+class MonitorSettings(Settings):
+    """How to keep sites fresh. The crawl settings are those of a full crawl."""
+
+    allow_list: File = setting(MONITORING, ..., "A file of the sites to keep fresh.", "FILE")
+    max_depth: Depth = preset("max_depth", None)
+    max_pages_per_host: Limit = preset("max_pages_per_host", 1000)
+    sitemaps: bool = preset("sitemaps", True)
+    feeds: bool = preset("feeds", True)
+
+    full_interval: Seconds = setting(MONITORING, 7 * 86400.0, "Seconds between a site's full crawls.", "DURATION")
+    feed_interval: Seconds = setting(MONITORING, 3600.0, "Seconds between a site's feed crawls.", "DURATION")
+    revisit_interval: Seconds = setting(
+        MONITORING, 7 * 86400.0, "Seconds until a linked site is visited again, or a failed site retried.", "DURATION"
+    )
+    max_new_sites: int = setting(
+        MONITORING, 100, "Most linked sites whose start page a run visits. 0 turns it off.", "N", ge=0, le=10**6
+    )
+    languages: Languages = setting(
+        MONITORING, [], "Also crawl a visited site that is in one of these languages, such as de,fr.", "CODES"
+    )
