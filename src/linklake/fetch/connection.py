@@ -1,28 +1,30 @@
-"""The transport under requests, with what a crawler needs added.
+"""The connection under requests, with what a crawler needs added.
 
 That is one deadline for a whole request, a check of the address before connecting, the URL sent exactly as
 it was linked, and a browser's tolerance for odd response heads.
+
+This file alone uses private or undocumented names of urllib3 and http.client, where they have no public hook:
+
+- `_new_conn`, `_dns_host`: the only step between resolving a name and connecting, and the name with its final dot.
+- `pool_classes_by_scheme`, `ConnectionCls`: the only way to have a pool manager use another connection class.
+- `_read_status`, and the attributes that `begin` sets: http.client has no setting for how it reads a head.
+
+So pyproject.toml allows one minor version of urllib3. Run tests/fetch before allowing another.
 """
 
 import http.client
 import io
 import re
 import socket
-import ssl
 import threading
 import time
 from typing import Any
-from weakref import WeakValueDictionary
 
-import requests
 import urllib3
-from requests.adapters import HTTPAdapter
 
 from linklake.urls.addresses import PrivateAddress, is_private
-from linklake.urls.normalize import origin_of, target_of
 
 MAX_HEAD_BYTES = 256 * 1024
-IDLE_CONNECTIONS = 300  # with the default --threads, this stays within the usual 1,024 open files
 HEADER_LINE = re.compile(r"([!-9;-~]+)[ \t]*:(.*)", re.S)
 
 
@@ -135,32 +137,5 @@ class TlsPool(urllib3.HTTPSConnectionPool):
     ConnectionCls = TlsConnection
 
 
-class Adapter(HTTPAdapter):
-    """Sends one request and follows nothing. It reads no cookies, no .netrc and no environment."""
-
-    def __init__(self, per_host: int, proxy: str | None, tls: ssl.SSLContext) -> None:
-        super().__init__(pool_connections=max(1, IDLE_CONNECTIONS // per_host), pool_maxsize=per_host)
-        self.proxy = proxy
-        self.manager = self.proxy_manager_for(proxy, proxy_ssl_context=tls) if proxy else self.poolmanager
-        self.manager.pool_classes_by_scheme = {"http": Pool, "https": TlsPool}
-        self.manager.connection_pool_kw["ssl_context"] = tls
-        self._pools: WeakValueDictionary[str, urllib3.HTTPConnectionPool] = WeakValueDictionary()
-
-    def get_connection_with_tls_context(self, request: Any, *args: Any, **kwargs: Any) -> Any:
-        """Asking the manager costs a tenth of a request. It still owns the pools, and drops the oldest."""
-        if not (pool := self._pools.get(origin := origin_of(request.url))):
-            pool = self._pools[origin] = self.manager.connection_from_url(origin)
-        return pool
-
-    def cert_verify(self, conn: Any, url: str, verify: Any, cert: Any) -> None:
-        """The shared TLS context verifies. requests would load the CA bundle again for each connection."""
-
-    def request_url(self, request: Any, proxies: Any) -> str:
-        url: str = request.url
-        exchange.target = url if self.proxy and url.startswith("http:") else target_of(url)
-        return "/"
-
-    def build_response(self, req: Any, resp: Any) -> requests.Response:
-        response = requests.Response.__new__(requests.Response)  # its constructor makes a cookie jar
-        response.raw = resp
-        return response
+def use_own_connections(manager: urllib3.PoolManager) -> None:
+    manager.pool_classes_by_scheme = {"http": Pool, "https": TlsPool}

@@ -10,11 +10,14 @@ from functools import cache
 from pathlib import Path
 from urllib.parse import quote
 
+import certifi
 import requests
 import urllib3
+from requests.structures import CaseInsensitiveDict
 
 from linklake.credentials import Credentials, without_password
-from linklake.fetch.connection import Adapter, exchange
+from linklake.fetch.adapter import Adapter
+from linklake.fetch.connection import exchange
 from linklake.settings import Settings
 from linklake.urls.addresses import PrivateAddress, is_private
 from linklake.urls.normalize import host_of
@@ -65,7 +68,7 @@ class Reply:
 @cache
 def tls_context(ca_bundle: Path | None) -> ssl.SSLContext:
     context = urllib3.util.create_urllib3_context()
-    context.load_verify_locations(ca_bundle or requests.utils.DEFAULT_CA_BUNDLE_PATH)
+    context.load_verify_locations(ca_bundle or certifi.where())
     return context
 
 
@@ -79,7 +82,7 @@ class Client:
         self.headers = {
             "User-Agent": settings.user_agent,
             "Accept": "text/html,application/xhtml+xml,*/*;q=0.8",
-            "Accept-Encoding": urllib3.util.request.ACCEPT_ENCODING,
+            "Accept-Encoding": urllib3.make_headers(accept_encoding=True)["accept-encoding"],
         } | ({"From": settings.contact} if settings.contact else {})
 
     def get(self, request: HttpRequest) -> Reply:
@@ -114,8 +117,8 @@ class Client:
             headers |= self.credentials.headers
             if "Cookie" in request.headers and "Cookie" in self.credentials.headers:
                 headers["Cookie"] += "; " + request.headers["Cookie"]
-        prepared = requests.PreparedRequest.__new__(requests.PreparedRequest)
-        prepared.__dict__.update(method="GET", url=request.url, headers=headers, body=None)
+        prepared = requests.PreparedRequest()  # its `prepare` would quote the URL again
+        prepared.method, prepared.url, prepared.headers = "GET", request.url, CaseInsensitiveDict(headers)
         return prepared
 
     def _read(self, response: urllib3.HTTPResponse, request: HttpRequest, reply: Reply) -> None:
