@@ -11,13 +11,12 @@ from pathlib import Path
 from urllib.parse import quote
 
 import certifi
-import requests
 import urllib3
-from requests.structures import CaseInsensitiveDict
 
 from linklake.credentials import Credentials, without_password
 from linklake.fetch.adapter import Adapter
 from linklake.fetch.connection import exchange
+from linklake.fetch.keep_alive import make_room
 from linklake.settings import Settings
 from linklake.urls.addresses import PrivateAddress, is_private
 from linklake.urls.normalize import host_of
@@ -78,7 +77,7 @@ class Client:
     def __init__(self, settings: Settings, credentials: Credentials, trusted: Collection[str], guarded: bool):
         self.timeout, self.credentials = settings.timeout, credentials
         self.trusted, self.guarded = trusted, guarded
-        self.adapter = Adapter(settings.per_host, credentials.proxy, tls_context(settings.ca_bundle))
+        self.adapter = Adapter(make_room(settings.threads), credentials.proxy, tls_context(settings.ca_bundle))
         self.headers = {
             "User-Agent": settings.user_agent,
             "Accept": "text/html,application/xhtml+xml,*/*;q=0.8",
@@ -90,12 +89,9 @@ class Client:
         exchange.deadline = started + (request.timeout or self.timeout)
         exchange.guarded = self.guarded and not self.credentials.proxy  # the proxy itself may be private
         try:
-            response = self.adapter.send(self._prepare(request), stream=True, timeout=self.timeout).raw
-            try:
+            self._check_address(request.url)
+            with self.adapter.get(request.url, self._headers_for(request), self.timeout) as response:
                 self._read(response, request, reply)
-            finally:
-                response.close()
-                response.release_conn()
         except PrivateAddress as refusal:
             reply.private, reply.error = True, f"{refusal} is a private address"
         except WEB_ERRORS as error:
@@ -106,10 +102,13 @@ class Client:
     def close(self) -> None:
         self.adapter.close()
 
-    def _prepare(self, request: HttpRequest) -> requests.PreparedRequest:
-        host = host_of(request.url)
-        if self.guarded and self.credentials.proxy and is_private(host):
+    def _check_address(self, url: str) -> None:
+        """A proxy resolves names itself, so only an address written in the URL can be checked."""
+        if self.guarded and self.credentials.proxy and is_private(host := host_of(url)):
             raise PrivateAddress(host)
+
+    def _headers_for(self, request: HttpRequest) -> dict[str, str]:
+        host = host_of(request.url)
         headers = self.headers | request.headers
         if login := self.credentials.logins.get(host):
             headers["Authorization"] = login
@@ -117,9 +116,7 @@ class Client:
             headers |= self.credentials.headers
             if "Cookie" in request.headers and "Cookie" in self.credentials.headers:
                 headers["Cookie"] += "; " + request.headers["Cookie"]
-        prepared = requests.PreparedRequest()  # its `prepare` would quote the URL again
-        prepared.method, prepared.url, prepared.headers = "GET", request.url, CaseInsensitiveDict(headers)
-        return prepared
+        return headers
 
     def _read(self, response: urllib3.HTTPResponse, request: HttpRequest, reply: Reply) -> None:
         reply.status = response.status
