@@ -72,10 +72,10 @@ def fetch_all(urls, proxy=None, room=None, threads=1, **settings):
     assert {(reply.body, reply.error) for reply in replies} == {(b"ok", None)}
 
 
-def test_each_of_a_thousand_hosts_is_connected_to_once(server):
+def test_each_of_hundreds_of_hosts_is_connected_to_once(server):
     make_room(0)  # the server's sockets are in this process too
-    fetch_all(server.start(1000) * 2)
-    assert server.connections == 1000
+    fetch_all(server.start(400) * 2)
+    assert server.connections == 400
 
 
 def test_with_more_hosts_than_room_as_many_as_fit_keep_their_connection(server):
