@@ -6,7 +6,7 @@ import pytest
 from linklake.analysis.summary import REASONS
 from support.processes import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def test_the_generated_pages_are_current():
@@ -27,3 +27,9 @@ def test_links_lead_somewhere(page):
 def test_every_reason_for_a_skip_is_explained():
     text = (ROOT / "docs/promises.md").read_text()
     assert [reason for reason in REASONS if f"| `{reason}` |" not in text] == []
+
+
+def test_the_files_that_the_architecture_page_names_exist():
+    files = re.findall(r"`(\w+/\w+\.py)`", (ROOT / "docs/architecture.md").read_text())
+    assert files
+    assert [file for file in files if not ((ROOT / file).exists() or (ROOT / "src/linklake" / file).exists())] == []

@@ -24,8 +24,23 @@ def follow(script, folder, **environment):
     script = re.sub(r" (https://)?example\.com", " http://example.com", script)
     script = re.sub(r"linklake (crawl|discover|save|urls|monitor)", r"\g<0> --delay 0", script)
     environment |= {"PATH": f"{BIN}:{os.environ['PATH']}"}
-    done = subprocess.run(["bash", "-ec", script], cwd=folder, env=os.environ | environment, capture_output=True)
-    assert done.returncode == 0, done.stderr.decode()
+    output = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "encoding": "utf-8"}
+    done = subprocess.run(["bash", "-ec", script], cwd=folder, env=os.environ | environment, **output)
+    assert done.returncode == 0, done.stdout
+    return done.stdout
+
+
+def as_pattern(shown):
+    """`...` stands for any text, and a time of day for any other."""
+    return re.sub(r"\d\d:\d\d:\d\d", "[0-9:]{8}", re.escape(shown.strip())).replace(re.escape("..."), ".*")
+
+
+@pytest.fixture(scope="module")
+def tutorial(tmp_path_factory, prefect):
+    """The folder that the tutorial leaves, and each step's output as shown and as printed."""
+    folder = tmp_path_factory.mktemp("tutorial")
+    steps = (block.removeprefix("$ ").split("\n", 1) for block in blocks("tutorial.md", "console"))
+    return folder, [(shown, follow(command, folder)) for command, shown in steps]
 
 
 @pytest.fixture
@@ -38,6 +53,25 @@ def project(web, tmp_path, prefect):
     return tmp_path
 
 
+def test_the_tutorial_shows_what_its_commands_print(tutorial):
+    folder, steps = tutorial
+    for shown, printed in steps:
+        without_progress = re.sub(r".* pages/s, .*\n", "", printed)  # these lines come by the clock
+        assert re.fullmatch(as_pattern(shown), without_progress.strip(), re.S), printed
+    assert "/routes/lighthouse" in (folder / "report.html").read_text()
+
+
+def test_the_tutorials_crawl_of_your_own_site(project, web):
+    follow(blocks("tutorial.md", "sh")[0], project, LINKLAKE_PROXY=web.proxy)
+    assert Crawled(project / "my-site").column("select status from pages order by url") == [200, 200, 404]
+
+
+def test_the_tutorial_schedules_as_the_manual_does():
+    """flows/test_prefect.py deploys and runs these on a real worker."""
+    manual = "".join(blocks("scheduling.md", "sh")).splitlines()
+    assert set(blocks("tutorial.md", "sh")[1].splitlines()) <= set(manual)
+
+
 def test_the_recipes(project, web, chromium):
     follow("".join(blocks("recipes.md", "sh")), project, LINKLAKE_PROXY=web.proxy)
     assert json.loads((project / "sites.json").read_text()) == ["shop.co.rw"]
@@ -47,8 +81,11 @@ def test_the_recipes(project, web, chromium):
     assert (project / "broken.xlsx").exists()
 
 
-def test_the_examples_of_analysis_and_monitoring(project, web):
-    follow("".join(blocks("analysis.md", "sh")), project)
+def test_the_examples_of_analysis_and_monitoring(project, web, tutorial):
+    script, two_crawls = "".join(blocks("analysis.md", "sh")), "uv run linklake demo\n" * 2
+    assert script.startswith(two_crawls)  # which the tutorial has made already
+    shutil.copytree(tutorial[0] / "data/lake", project / "data/lake")
+    follow(script.removeprefix(two_crawls), project)
     for code in blocks("analysis.md", "python"):
         assert "│" in cli("-c", code, program="python", cwd=project).stdout
     for query in blocks("analysis.md", "sql"):
