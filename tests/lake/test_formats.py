@@ -1,32 +1,65 @@
-"""A lake that a release wrote opens, whole, in every later one."""
-
-import json
-import shutil
+"""A lake that a release wrote opens, whole, in every later one, and its unfinished crawl resumes."""
 
 import pytest
 
 from linklake.lake.layout import FORMAT
-from support.formats import FIXTURES, fingerprint, site_of_the_fixtures
+from support.formats import copy_fixture, fingerprint, site_of_the_fixtures
 from support.lakes import Crawled
+from support.paused import SCENARIOS, BudgetedCrawl, Monitoring
+
+FORMATS = [f"format-{number}" for number in range(1, FORMAT + 1)]
+TWO_DAYS = 2 * 86400  # robots.txt is kept for one
 
 
-@pytest.fixture(params=range(1, FORMAT + 1))
-def fixture(request, lake):
-    shutil.copytree(path := FIXTURES / f"format-{request.param}", lake.path)
-    return json.loads(path.with_suffix(".json").read_text())
+@pytest.mark.parametrize("name", [*FORMATS, *(scenario.name for scenario in SCENARIOS)])
+def test_every_table_and_view_has_its_columns_and_rows(name, tmp_path):
+    contents = copy_fixture(name, lake := Crawled(tmp_path / "lake"))
+    for table, columns in contents["columns"].items():
+        assert set(columns) <= set(lake.column(f"describe {table}"))
+    rows = contents["rows"]
+    assert {table: fingerprint(lake, table, contents["columns"][table]) for table in rows} == rows
+    filled = rows if name in FORMATS else ["crawls", "pages", "links", "urls", "bodies"]
+    assert all(rows[table][0] for table in filled)
 
 
-def test_every_table_and_view_has_its_columns_and_rows(fixture, lake):
-    for name, columns in fixture["columns"].items():
-        assert set(columns) <= set(lake.column(f"describe {name}"))
-    assert {name: fingerprint(lake, name, fixture["columns"][name]) for name in fixture["rows"]} == fixture["rows"]
-    assert all(rows for rows, _ in fixture["rows"].values())
-
-
-def test_the_unfinished_crawl_goes_on(fixture, lake, web, tmp_path):
+@pytest.mark.parametrize("name", FORMATS)
+def test_a_killed_crawl_resumes(name, lake, web, tmp_path):
+    copy_fixture(name, lake)
     site = site_of_the_fixtures(web)
     stored = {url.removeprefix(site.origin) for url in lake.column("select url from pages")}
     lake.crawl(site, proxy=web.proxy)
     assert lake.sql("select crawl_id, state from crawls order by 1") == [(n, "finished") for n in (1, 2, 3)]
     assert stored and site.pages_requested and not stored & set(site.pages_requested)
     assert lake.snapshot()[:3] == Crawled(tmp_path / "fresh").crawl(site, proxy=web.proxy).snapshot()[:3]
+
+
+def outcome(lake):
+    """The tables, less what depends on the moment."""
+    return [
+        *lake.snapshot(),
+        lake.sql("select crawl_id, kind, state, stop_reason, seeds from crawls order by all"),
+        lake.sql("select crawl_id, site from full_crawls order by all"),
+        lake.sql("select * exclude (fetched_at) from feeds order by all"),
+        lake.sql("select * exclude (first_seen, last_seen) from site_links order by all"),
+        lake.sql("select * exclude (first_seen, visited_at, next_full_crawl, next_feed_crawl) from sites order by all"),
+        lake.sql("select url, round(pagerank, 6), inlinks, outlinks, click_depth from page_ranks order by all"),
+    ]
+
+
+@pytest.mark.parametrize(("scenario", "age"), [(BudgetedCrawl, 0), (Monitoring, TWO_DAYS)])
+def test_a_paused_crawl_resumes_to_the_tables_of_an_undisturbed_one(scenario, age, lake, web, tmp_path):
+    scenario = scenario(web)
+    scenario.prepare(undisturbed := Crawled(tmp_path / "undisturbed"))
+    scenario.run(undisturbed)
+    for site in scenario.sites:
+        site.hits.clear()
+
+    copy_fixture(scenario.name, lake, age)
+    [paused] = lake.column("select crawl_id from crawls where state = 'paused' and stop_reason = 'max_time'")
+    stored = set(lake.column(f"select url from all_pages where crawl_id = {paused}"))
+    scenario.run(lake)
+
+    requested = [site.origin + path for site in scenario.sites for path in site.pages_requested]
+    assert stored and requested and not stored & set(requested)
+    assert any("/robots.txt" in site.requested for site in scenario.sites) == (age == TWO_DAYS)
+    assert outcome(lake) == outcome(undisturbed)

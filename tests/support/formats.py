@@ -6,6 +6,7 @@ When the format changes, add one: `cd tests && uv run python -m support.formats`
 import json
 import shutil
 import tempfile
+import time
 from pathlib import Path
 
 import linklake
@@ -35,6 +36,18 @@ def fingerprint(lake, name, columns):
     return list(lake.sql(f"select count(*), md5(string_agg({row}, '' order by {row})) from {name}")[0])
 
 
+def copy_fixture(name, lake, age=0):
+    """Copy a lake as if its robots.txt files had been read `age` seconds ago, and return its recorded contents."""
+    shutil.copytree(FIXTURES / name, lake.path)
+    for path in lake.path.glob("hosts/*.json"):
+        entry = json.loads(path.read_text())
+        entry["at"] = time.time() - age
+        for robots in (robots for host in entry["hosts"].values() for robots in host["robots"].values()):
+            robots["read_at"] = entry["at"]
+        path.write_text(json.dumps(entry))
+    return json.loads((FIXTURES / f"{name}.json").read_text())
+
+
 def make(lake):
     """A full crawl by monitor, a finished crawl, and one that was killed in mid-level."""
     with Web() as web, tempfile.TemporaryDirectory() as folder:
@@ -50,10 +63,15 @@ def make(lake):
     shutil.rmtree(next(lake.path.glob(".work/*/frontier")))
 
 
-if __name__ == "__main__":
-    (path := FIXTURES / f"format-{FORMAT}").mkdir()
-    make(lake := Crawled(path))
+def write_contents(path):
+    """Record beside a lake what its writer reads in it."""
     columns = {table.name: table.names for table in relations(open_catalog(Lake(path)))}
     stored = [name for name in columns if name.removeprefix("all_") in TABLES]
-    contents = {"columns": columns, "rows": {name: fingerprint(lake, name, columns[name]) for name in stored}}
-    path.with_suffix(".json").write_text(json.dumps(contents, indent=1) + "\n")
+    rows = {name: fingerprint(Crawled(path), name, columns[name]) for name in stored}
+    path.with_suffix(".json").write_text(json.dumps({"columns": columns, "rows": rows}, indent=1) + "\n")
+
+
+if __name__ == "__main__":
+    (path := FIXTURES / f"format-{FORMAT}").mkdir()
+    make(Crawled(path))
+    write_contents(path)
