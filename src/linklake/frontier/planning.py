@@ -64,6 +64,7 @@ class Planner:
             host_budget=budget or NO_LIMIT,
             host_limit=min(budget or NO_LIMIT, share if left >= sum(sizes) else left, MOST_AT_HOST),
             share=share,
+            most_slots=4 * ROUND,
             limit=left,
         )
         return db.execute(query).fetchall()

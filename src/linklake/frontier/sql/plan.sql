@@ -6,15 +6,21 @@ with waiting as not materialized (  -- scanning twice is quicker than a copy
 ),
 
 -- `rank` alone is quicker to compare, and cuts the level down to little more than the round.
+-- min(x, n) reserves n slots for each group, so only the hosts with more than n URLs get one, and only a few of them.
+large_hosts as (
+    select host from waiting group by host having count(*) > {host_limit}
+    order by count(*) desc limit {most_slots} // {host_limit}
+),
+
 cutoffs as (
-    select host, list_max(min(rank, {host_limit})) as cutoff from waiting group by host
+    select host, list_max(min(rank, {host_limit})) as cutoff from waiting semi join large_hosts using (host) group by host
 ),
 
 fronts as (
     select *, row_number() over (partition by host order by rank, hops, key) as place_at_host
     from waiting
-    join cutoffs using (host)
-    where rank <= cutoff
+    left join cutoffs using (host)
+    where cutoff is null or rank <= cutoff
 ),
 
 planned as (
