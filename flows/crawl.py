@@ -10,6 +10,7 @@ from linklake.crawling.spec import CrawlSpec, MakeSpec, has_pages, match_unfinis
 from linklake.errors import CrawlError
 from linklake.inputs.seeds import read_seeds
 from linklake.lake.crawls import CrawlRecord
+from linklake.runtime.artifacts import reporting, update_files
 from linklake.runtime.startup import gather_credentials, open_session
 from linklake.runtime.submitter import TaskSubmitter
 from linklake.settings import Settings
@@ -37,10 +38,12 @@ def run_crawl(make_spec: MakeSpec, seeds: list[str], settings: Settings) -> Summ
         unfinished, superseded = match_unfinished(session.lake, spec)
         for old in superseded:
             abandon(session, old)
-        with open_crawl(session, spec, unfinished) as active:
+        with open_crawl(session, spec, unfinished) as active, reporting(active.progress):
             crawl_levels(active, submitter)
             session.pools.fetchers.stop_workers()
+            profile(active)
             if has_pages(active.lake, active.crawl_id):
+                active.progress.begin("rank")
                 rank(active.lake, settings.ranks)
             summary = publish(active)
         if summary.state == "finished" and summary.crawl_id > 1:
@@ -51,17 +54,17 @@ def run_crawl(make_spec: MakeSpec, seeds: list[str], settings: Settings) -> Summ
 
 
 def crawl_levels(active: ActiveCrawl, submitter: TaskSubmitter) -> None:
-    """The one crawl loop."""
+    """Hosts are fetched ahead, whatever their level, but the levels settle in order."""
     seed(active)
-    while (depth := active.next_level()) is not None:
+    while (depth := active.dispatcher.level) is not None:
         crawl_level(active, submitter, depth)
-    submitter.progress.update(active, at_once=True)
-    profile(active)
+    update_files(active, at_once=True)
 
 
 def abandon(session: Session, old: CrawlRecord) -> None:
     """Close an unfinished crawl, and keep its rows."""
     with open_crawl(session, CrawlSpec.of(old, session.settings), old) as active:
         seed(active)
+        active.frontier.keep_unsettled()
         profile(active)
         publish(active, abandon=True)

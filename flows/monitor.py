@@ -13,11 +13,12 @@ from linklake.lake import crawls
 from linklake.monitoring.due import DueCrawl, due_crawls
 from linklake.monitoring.results import marked_active, record_results
 from linklake.monitoring.schedule import SiteSchedule
-from linklake.runtime.artifacts import log_line
+from linklake.runtime.artifacts import log_line, reporting
 from linklake.runtime.startup import gather_credentials, open_session
 from linklake.runtime.submitter import TaskSubmitter
 from linklake.settings import MonitorSettings
 from linklake.tasks.compare import compare
+from linklake.tasks.profile import profile
 from linklake.tasks.publish import publish
 from linklake.tasks.rank import rank
 
@@ -63,7 +64,10 @@ def monitor(settings: MonitorSettings) -> list[Summary]:
 def crawl_due_sites(session: Session, submitter: TaskSubmitter, schedule: SiteSchedule, due: DueCrawl) -> Summary:
     settings = schedule.settings.model_copy(update=NARROWER.get(due.kind, {}))
     spec = CrawlSpec(due.seeds, settings, schedule.lists, due.kind, due.feed_sites)
-    with marked_active(schedule, due), open_crawl(session, spec, due.unfinished) as crawl:
+    with marked_active(schedule, due), open_crawl(session, spec, due.unfinished) as crawl, reporting(crawl.progress):
         crawl_levels(crawl, submitter)
+        if give_up := due.kind != "full" and "pending" in crawl.frontier.states():
+            crawl.frontier.keep_unsettled()
+        profile(crawl)
         record_results(crawl, schedule, due)
-        return publish(crawl, abandon=due.kind != "full" and session.time_is_up and crawl.progress.queued > 0)
+        return publish(crawl, abandon=give_up)

@@ -1,12 +1,14 @@
+import threading
+
 from prefect import task
 
 from linklake.crawling.active import ActiveCrawl
-from linklake.frontier.dedupe import FetchResults, add_results
-from linklake.runtime.retries import RETRYING
+from linklake.runtime.artifacts import update_files
+from linklake.runtime.retries import PLAIN
 
 
-@task(task_run_name="level {depth}: dedupe", **RETRYING)
-def dedupe(crawl: ActiveCrawl, results: FetchResults, depth: int) -> int:
-    """Queue the new URLs among the links of some stored pages. Returns how many URLs are pending."""
-    add_results(crawl.frontier, results)
-    return crawl.recount()
+@task(task_run_name="level {depth}: dedupe", **PLAIN)
+def dedupe(crawl: ActiveCrawl, depth: int, settled: threading.Event) -> None:
+    """Queue the new URLs among the stored links, until every URL of the level has its answer."""
+    crawl.dispatcher.settle_level(settled, after_step=lambda: update_files(crawl))
+    settled.set()

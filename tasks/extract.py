@@ -1,15 +1,12 @@
-from collections.abc import Callable
-from pathlib import Path
+import threading
 
 from prefect import task
 
+from linklake.crawling.active import ActiveCrawl
 from linklake.runtime.retries import RETRYING
-from linklake.workers.pool import Executor
 
 
 @task(task_run_name="level {depth}: extract", **RETRYING)
-def extract_links(
-    parsers: Executor, extract: Callable[[Executor, Path], Path], answers: list[Path], depth: int
-) -> list[Path]:
-    """Parse what batches have stored, and write its bodies, links and pages."""
-    return [extract(parsers, file) for file in answers]
+def extract_links(crawl: ActiveCrawl, depth: int, settled: threading.Event) -> None:
+    """Until the level has settled, parse what the fetchers commit, and store its bodies, links and pages."""
+    crawl.dispatcher.parsers.run(until=settled)

@@ -1,14 +1,15 @@
-from pathlib import Path
+import threading
 
 from prefect import task
 
-from linklake.credentials import Credentials
-from linklake.fetch.fetcher import fetch
+from linklake.crawling.active import ActiveCrawl
 from linklake.runtime.retries import RETRYING
-from linklake.workers.pool import Executor
 
 
 @task(task_run_name="level {depth}: fetch", **RETRYING)
-def fetch_batch(fetchers: Executor, batch: Path, credentials: Credentials, depth: int) -> int:
-    """Fetch a batch's URLs, politely. The task owns their hosts while it runs, and a rerun skips what is stored."""
-    return fetchers.run(fetch, batch, credentials)
+def fetch_batch(crawl: ActiveCrawl, fetcher: int, depth: int, settled: threading.Event) -> None:
+    """Run one fetcher until the level has settled. It reads robots.txt, keeps the pauses, and fetches ahead.
+
+    A retry replaces a fetcher that died, and repeats only what it had not committed.
+    """
+    crawl.dispatcher.fetchers.run(fetcher, until=settled)

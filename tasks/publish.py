@@ -12,6 +12,7 @@ from linklake.runtime.retries import PLAIN
 @task(task_run_name="publish", **PLAIN)
 def publish(crawl: ActiveCrawl, abandon: bool = False) -> Summary:
     """Compact a crawl that is over into a few large files, or mark it paused, and report on it."""
+    crawl.progress.begin("publish")
     finish(crawl, *outcome(crawl, abandon))
     catalog = open_catalog(crawl.lake, memory_limit="250MB")
     with catalog.connection:

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from linklake.fetch.politeness import retry_after
+from linklake.fetch.retry_after import retry_after
 from linklake.fetch.robots import parse
 from linklake.settings import product_token
 from linklake.urls.normalize import resolve

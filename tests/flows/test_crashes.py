@@ -12,7 +12,7 @@ import time
 
 import pytest
 
-from linklake.runtime.retries import RETRYING
+from linklake.runtime.retries import MAX_FAILURES
 from support.lakes import Crawled
 from support.processes import alive, background, cli, descendants, start, until
 from support.web import Reply, in_turn, page, redirect
@@ -94,7 +94,7 @@ def test_kills_and_a_damaged_frontier_lose_and_double_nothing(command, sites, la
 
 def test_killed_workers_do_not_even_end_the_run(command, sites, lake, undisturbed):
     with background(*command, "--delay", DELAY) as process:
-        for _ in range(min(KILLS, RETRYING["retries"])):
+        for _ in range(min(KILLS, MAX_FAILURES)):
             after_more_requests(sites[0], 25, process)
             for worker in descendants(process):
                 worker.kill()

@@ -7,7 +7,8 @@ from support.processes import until
 from support.web import Reply, gaps, in_turn, page, plain, raw, redirect
 
 
-def test_no_host_gets_two_requests_closer_than_its_pause(web, lake):
+def test_no_host_gets_two_requests_closer_than_its_pause(web, lake, monkeypatch):
+    monkeypatch.setattr("linklake.workers.pools.PARSERS_PER_FETCHER", 1)
     sites = [web.site().tree(9, fanout=2) for _ in range(6)]
     sites[0].robots("User-agent: *\nCrawl-delay: 0.3\nDisallow: /2")
     other_port = web.site(host=sites[1].host).tree(3)
@@ -15,6 +16,12 @@ def test_no_host_gets_two_requests_closer_than_its_pause(web, lake):
         site["/robots.txt"] = redirect(sites[1] / "rules")
     sites[1]["/rules"] = plain("User-agent: *\nDisallow: /8")
     lake.crawl(*sites, other_port, delay=0.15, workers=3)
+    hosts = {row["host"]: row for row in lake.rows("from hosts")}
+    for host, row in hosts.items():
+        hits = [hit for site in web.sites for hit in site.hits if hit.host == host]
+        assert (row["requests"], row["pauses_cut_short"], row["state"]) == (len(hits), 0, "done")
+        assert (0.3 if host == sites[0].host else 0.15) == row["pause"] <= row["shortest_pause"] <= min(gaps(hits))
+    assert len(hosts) == 6
     lake.crawl(sites[0], delay=0.15, max_depth=0)
     assert min(sites[0].gaps()) >= 0.3
     assert min(gaps(sites[1].hits + other_port.hits)) >= 0.15
@@ -106,3 +113,24 @@ def test_a_slow_host_holds_up_nobody_in_its_level(web, lake):
 
     slow = web.site({"/": page("/slow"), "/slow": wait_for_the_other})
     assert lake.crawl(slow, quick, workers=1, retries=0).by_url("pages")[slow / "slow"]["status"] == 200
+
+
+def test_a_raised_pause_outlasts_a_restart(web, lake):
+    site = web.site().tree(3)
+    site["/2"] = in_turn(plain("", 429), page())
+    assert lake.crawl(site).sql("select throttled from hosts") == [(1,)]
+    site.hits.clear()
+    lake.crawl(site)
+    assert min(site.gaps()) > 0.4
+
+
+def test_the_hosts_of_one_domain_share_a_limit(web, lake):
+    sites = [web.site({"/": page()}, name=f"h{n}.shop.co.uk") for n in range(9)]
+    others = [web.site({"/": page()}, name=f"shop{n}.co.uk") for n in range(9)]
+    lake.crawl(*sites, *others, proxy=web.proxy, delay=0.3, per_server=4)
+
+    def most_in_one_pause(sites):
+        starts = [hit.start for site in sites for hit in site.hits]
+        return max(sum(0 <= other - start < 0.3 for other in starts) for start in starts)
+
+    assert most_in_one_pause(sites) <= 4 < most_in_one_pause(others)  # the proxy's address does not count

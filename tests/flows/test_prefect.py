@@ -37,6 +37,11 @@ def test_a_run_shows_one_stage_a_level_with_progress_and_a_summary(web, lake):
     assert run["state_type"] == "COMPLETED"
     stages = {f"level {depth}{step}" for depth in range(3) for step in ("", ": fetch", ": extract", ": dedupe")}
     until(lambda: stages | {"seed", "publish"} <= {task["name"] for task in belonging_to(run, "task_runs")})
+    tasks = {task["name"]: task for task in belonging_to(run, "task_runs")}
+    for source, target in [("fetch", "extract"), ("extract", "dedupe")]:
+        assert [edge["id"] for edge in tasks[f"level 1: {target}"]["task_inputs"]["crawl"]] == [
+            tasks[f"level 1: {source}"]["id"]
+        ]
     artifacts = {artifact["key"]: artifact["data"] for artifact in belonging_to(run, "artifacts")}
     assert artifacts["crawl-progress"] == 100
     assert "Fetched 5 pages" in artifacts["crawl-summary"]

@@ -41,6 +41,8 @@ class Summary:
     statuses: dict[str, int]
     skipped: dict[str, int]
     failure: str | None  # what happened to the first seed, if nothing could be fetched
+    ahead: int = 0  # pages that are stored, but whose level has not settled
+    unused: int = 0  # pages that were fetched ahead, and fell outside a budget
 
     @property
     def unreached(self) -> int:
@@ -55,6 +57,10 @@ class Summary:
         ]
         if self.pending and self.state != "abandoned":
             lines.append(f"Pending: {count(self.pending, 'URL')}.")
+        if self.ahead:
+            lines.append(f"Fetched ahead of their level: {count(self.ahead, 'page')}.")
+        if self.unused:
+            lines.append(f"Fetched ahead, but outside the budget and not kept: {count(self.unused, 'page')}.")
         if self.skipped:
             lines.append(f"Skipped {count(sum(self.skipped.values()), 'URL')}:")
             lines += [f"  {number:>7,} {reason}: {REASONS[reason]}" for reason, number in self.skipped.items()]
@@ -88,7 +94,15 @@ def summarize(catalog: Catalog, crawl_id: int) -> Summary:
     (crawl,) = catalog.rows(f"select state, stop_reason from crawls {mine}")
     (totals,) = catalog.rows(f"""
         select count(*) as pages, count(distinct host) as hosts, coalesce(max(depth), 0) as depth,
-            (select count(*) from all_links {mine}) as links
+            (select count(*) from all_links {mine}) as links,
+            (
+                select count(*) from (from _pages {mine} and live and crawl_id not in (from _published))
+                anti join (select url from _urls {mine} and live and state = 'fetched') using (url)
+            ) as ahead,
+            (
+                select count(distinct url) from (from all_requests {mine} and crawl_id in (from _published))
+                anti join (select url from all_pages {mine}) using (url) where purpose = 'page'
+            ) as unused
         from all_pages {mine}
     """)
     statuses = catalog.execute(f"""

@@ -1,18 +1,20 @@
-"""Turns a file of answers into live parts of bodies, links and pages."""
+"""Turns a file of answers into live parts of bodies, links, requests and pages."""
 
 import hashlib
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+import pyarrow as pa
+
 from linklake.crawling.link_rows import LinkRows
 from linklake.crawling.recrawl import CachedResponses
+from linklake.fetch.answers import Answers, read_answers
 from linklake.fetch.http import Reply
-from linklake.fetch.spool import part_name, read_answers
-from linklake.frontier.request import CrawlRequest
+from linklake.frontier.request import Answer, CrawlRequest
 from linklake.lake import parquet
 from linklake.lake.layout import Lake
-from linklake.lake.schema import BODIES, LINKS, PAGES
+from linklake.lake.schema import BODIES, LINKS, PAGE_PARTS, REQUESTS, Table
 from linklake.parse.document import Document, Link
 from linklake.parse.html import HTML_TYPES, is_html, read_html
 from linklake.parse.listings import read_listing
@@ -23,37 +25,51 @@ from linklake.workers.limits import SLOW_PARSER, ParseLimits, Unreadable, run_li
 from linklake.workers.pool import Executor
 
 
-def extract(parsers: Executor, answers: Path, lake: Lake, crawl_id: int, settings: Settings) -> Path:
-    """Returns the part of `pages`. It is written last, and the other two count once it exists."""
+def extract(parsers: Executor, answers: Path, lake: Lake, crawl_id: int, settings: Settings) -> list[Answer]:
+    """Doing it twice changes nothing."""
     return run_limited(parsers, partial(_extract, answers, lake, crawl_id, settings), answers.with_suffix(".at"))
 
 
-def _extract(answers: Path, lake: Lake, crawl_id: int, settings: Settings, limits: ParseLimits) -> Path:
-    paths = {table: lake.live_part(table, crawl_id, part_name(answers)) for table in ("bodies", "links", "pages")}
-    if not paths["pages"].exists():
-        pages, bodies, links = [], {}, LinkRows(crawl_id)
-        answered = [(CrawlRequest.from_json(fields), reply) for fields, reply in read_answers(answers)]
-        stored = CachedResponses(lake, answered)
-        for request, as_sent in answered:
-            reply = stored.complete(request, as_sent)
-            slow = settings.select or request.listing or reply.media_type not in HTML_TYPES
-            weight = len(reply.rendered or reply.body or b"") * (SLOW_PARSER if slow else 1)
-            try:
-                document = limits.parse(weight, partial(read_document, request, reply, settings))
-            except Unreadable as problem:
-                document = Document(
-                    "html" if is_html(reply.media_type, reply.body or b"") else None, error=str(problem)
-                )
-            row = page_row(request, reply, document) | {"crawl_id": crawl_id, "not_modified": reply is not as_sent}
-            pages.append(row)
-            if key := row["content_hash"]:
-                bodies[key] = {"content_hash": key, "body": reply.body, "text": document.text}
-            links.add(request.url, document.links)
-        parquet.write(paths["bodies"], BODIES, [parquet.from_rows(BODIES, list(bodies.values()))], live=True)
-        parquet.write(paths["links"], LINKS, [links.to_arrow()], live=True)
-        parquet.write(paths["pages"], PAGES, [parquet.from_rows(PAGES, pages)], live=True)
-    answers.unlink(missing_ok=True)
-    return paths["pages"]
+def _extract(file: Path, lake: Lake, crawl_id: int, settings: Settings, limits: ParseLimits) -> list[Answer]:
+    last = lake.live_part("pages", crawl_id, file.stem)  # the other parts count once it exists
+    if not last.exists():
+        for table, rows in _read_tables(read_answers(file), lake, crawl_id, settings, limits).items():
+            parquet.write(lake.live_part(table.name, crawl_id, file.stem), table, [rows], live=True)
+    file.unlink(missing_ok=True)
+    stored = (row for group in parquet.read(last, ["url", "host"]) for row in group.to_pylist())
+    return [Answer(row["url"], row["host"], last.name) for row in stored]
+
+
+def _read_tables(
+    answers: Answers, lake: Lake, crawl_id: int, settings: Settings, limits: ParseLimits
+) -> dict[Table, pa.Table]:
+    pages, bodies, links = [], {}, LinkRows(crawl_id)
+    cached = CachedResponses(lake, answers.pages)
+    for request, as_sent in answers.pages:
+        reply = cached.complete(request, as_sent)
+        document = _read_within_limits(request, reply, settings, limits)
+        row = page_row(request, reply, document) | {"crawl_id": crawl_id, "not_modified": reply is not as_sent}
+        pages.append(row)
+        if key := row["content_hash"]:
+            bodies[key] = {"content_hash": key, "body": reply.body, "text": document.text}
+        links.add(request.url, document.links)
+    return {
+        BODIES: parquet.from_rows(BODIES, list(bodies.values())),
+        LINKS: links.to_arrow(),
+        REQUESTS: parquet.from_rows(
+            REQUESTS, [record._asdict() | {"crawl_id": crawl_id} for record in answers.requests]
+        ),
+        PAGE_PARTS: parquet.from_rows(PAGE_PARTS, pages),
+    }
+
+
+def _read_within_limits(request: CrawlRequest, reply: Reply, settings: Settings, limits: ParseLimits) -> Document:
+    slow = settings.select or request.listing or reply.media_type not in HTML_TYPES
+    weight = len(reply.rendered or reply.body or b"") * (SLOW_PARSER if slow else 1)
+    try:
+        return limits.parse(weight, partial(read_document, request, reply, settings))
+    except Unreadable as problem:
+        return Document("html" if is_html(reply.media_type, reply.body or b"") else None, error=str(problem))
 
 
 def read_document(request: CrawlRequest, reply: Reply, settings: Settings) -> Document:

@@ -5,8 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 from linklake.crawling.active import ActiveCrawl
 from linklake.crawling.spec import has_pages
 from linklake.lake import parquet
-from linklake.lake.compaction import plan_merges, sweep
-from linklake.lake.schema import URLS
+from linklake.lake.compaction import FILE_BYTES, groups_of, plan_merges, sweep
+from linklake.lake.schema import PAGES, URLS
+
+PAGE_BYTES_AT_ONCE = 20_000_000
 
 
 def outcome(crawl: ActiveCrawl, abandon: bool = False) -> tuple[str, str]:
@@ -23,13 +25,22 @@ def outcome(crawl: ActiveCrawl, abandon: bool = False) -> tuple[str, str]:
 
 
 def finish(crawl: ActiveCrawl, state: str, stop_reason: str) -> None:
-    lake, pools = crawl.lake, crawl.session.pools
+    lake, frontier, pools = crawl.lake, crawl.frontier, crawl.session.pools
     if state != "paused":
         with ThreadPoolExecutor(pools.size) as threads:
-            merges = plan_merges(lake, crawl.frontier.catalog.connection, crawl.crawl_id)
+            merges = plan_merges(lake, frontier.catalog.connection, crawl.crawl_id, frontier.unsettled_pages())
             merged = threads.map(lambda merge: pools.parsers.run(parquet.merge, *merge), merges)
-            parquet.write(lake.table_file("urls", crawl.crawl_id), URLS, crawl.frontier.rows())
+            _write_pages(crawl)
+            parquet.write(lake.table_file("urls", crawl.crawl_id), URLS, frontier.rows())
             list(merged)
     crawl.record.save(lake, state, stop_reason)
-    crawl.frontier.close()
+    frontier.close()
     sweep(lake)
+
+
+def _write_pages(crawl: ActiveCrawl) -> None:
+    lake, frontier = crawl.lake, crawl.frontier
+    for number, parts in enumerate(list(groups_of(lake.live_parts("pages", crawl.crawl_id), FILE_BYTES)) or [[]]):
+        queries = (f"from {frontier.settled_pages(some)}" for some in groups_of(parts, PAGE_BYTES_AT_ONCE))
+        rows = (batch for query in queries for batch in frontier.catalog.query(query).to_arrow_reader(2048))
+        parquet.write(lake.table_file("pages", crawl.crawl_id, str(number)), PAGES, rows)

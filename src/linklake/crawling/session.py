@@ -13,6 +13,7 @@ from linklake.lake.layout import Lake
 from linklake.settings import Settings
 from linklake.urls.addresses import any_private
 from linklake.urls.normalize import host_of
+from linklake.workers.pool import Executor
 from linklake.workers.pools import WorkerPools
 
 
@@ -21,6 +22,9 @@ class Session:
         self, lake: Lake, settings: Settings, pools: WorkerPools, credentials: Credentials, typed_seeds: Iterable[str]
     ) -> None:
         self.lake, self.settings, self.pools, self.credentials = lake, settings, pools, credentials
+        # Where pages are fetched and parsed: in those pools, unless there is a cluster.
+        self.fetchers: Executor = pools.fetchers
+        self.parsers: Executor = pools.parsers
         self.id, self.hosts = os.urandom(8).hex(), HostStore(lake)
         self.trusted = set(map(host_of, typed_seeds))
         crashed = any(crawl.stop_reason != "max_time" for crawl in crawls.unfinished(lake))
@@ -37,10 +41,11 @@ class Session:
         """Seconds since an earlier run may have made a request that it could not record."""
         return time.monotonic() - self._unseen_since
 
-    def start_clock(self) -> None:
-        """--max-time counts from the first fetching, so that even a short run gets somewhere."""
+    def start_clock(self) -> float:
+        """--max-time counts from the first fetching, so that even a short run gets somewhere. Returns its end."""
         if self.settings.max_time is not None:
             self._deadline = min(self._deadline, time.monotonic() + self.settings.max_time)
+        return self._deadline
 
     @property
     def time_is_up(self) -> bool:

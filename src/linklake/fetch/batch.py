@@ -1,45 +1,29 @@
-"""A batch: some hosts, their URLs, and all that a fetcher must know about them."""
+"""What the flow tells a fetcher: its settings once, and then batches of URLs."""
 
-import heapq
-from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from linklake.fetch.hosts import HostState
+from linklake.fetch.robots import Robots
 from linklake.frontier.request import CrawlRequest
 from linklake.frontier.rules import Rules
 
-Queues = dict[str, list[CrawlRequest]]  # by host
+
+@dataclass
+class FetcherSetup:
+    rules: Rules
+    fetchers: int  # how many share the crawl's limits
+    parsers: int
+    unseen_for: float  # after a crash, the seconds since a request that nobody recorded may have been made
+    trusted: set[str]
+    guarded: bool
+    work_folder: Path
+    session_id: str
 
 
 @dataclass
 class Batch:
-    queues: Queues
-    hosts: dict[str, HostState]
-    rules: Rules
-    sole: bool  # no other batch runs beside it, so it may talk to any host
-    threads: int
-    rate: float | None
-    unseen_for: float
-    trusted: set[str]
-    guarded: bool
-    read_ahead: Path
-    session_id: str
-
-
-def by_host(requests: list[CrawlRequest]) -> Queues:
-    queues = defaultdict(list)
-    for request in requests:
-        queues[request.host].append(request)
-    return dict(queues)
-
-
-def assign_hosts(queues: Queues, count: int) -> list[Queues]:
-    """Share out whole hosts, the largest first, each to the batch that has the least so far."""
-    batches: list[Queues] = [{} for _ in range(min(count, len(queues)))]
-    loads = [(0, number) for number in range(len(batches))]
-    for host in sorted(queues, key=lambda host: -len(queues[host])):
-        load, number = loads[0]
-        batches[number][host] = queues[host]
-        heapq.heapreplace(loads, (load + len(queues[host]), number))
-    return batches
+    requests: list[CrawlRequest] = field(default_factory=list)
+    hosts: dict[str, HostState] = field(default_factory=dict)  # those that the fetcher may not know
+    robots: dict[str, Robots] = field(default_factory=dict)  # by origin: to read for another fetcher, or read by one
+    new_seeds: list[str] = field(default_factory=list)  # which widen the scope

@@ -3,11 +3,12 @@
 import hashlib
 from pathlib import Path
 
-from linklake.fetch.batch import Batch
+from linklake.fetch.answers import read_answers, write_page
+from linklake.fetch.batch import FetcherSetup
 from linklake.fetch.http import HttpRequest, Reply
 from linklake.fetch.politeness import Politeness
+from linklake.fetch.robots_reader import RobotsReader
 from linklake.fetch.scheduler import Coroutine
-from linklake.fetch.spool import read_answers, write_answer
 from linklake.frontier.request import CrawlRequest
 from linklake.frontier.rules import Refusal
 from linklake.lake.layout import atomic
@@ -19,13 +20,13 @@ MAX_REDIRECTS = 10
 
 
 class Downloader:
-    def __init__(self, batch: Batch, politeness: Politeness) -> None:
-        self.batch, self.politeness = batch, politeness
-        self.rules, self.settings = batch.rules, batch.rules.settings
+    def __init__(self, setup: FetcherSetup, politeness: Politeness, robots: RobotsReader) -> None:
+        self.politeness, self.robots, self.saved_hops = politeness, robots, setup.work_folder / "saved-hops"
+        self.rules, self.settings = setup.rules, setup.rules.settings
         if self.settings.render:
             from linklake.fetch.rendering import Renderer  # Playwright is an extra
 
-            self.renderer = Renderer(batch, politeness)
+            self.renderer = Renderer(setup, politeness, robots)
 
     def download(self, request: CrawlRequest) -> Coroutine[Reply | Refusal]:
         reply = yield from self._fetch(request)
@@ -34,11 +35,11 @@ class Downloader:
         return reply
 
     def _fetch(self, request: CrawlRequest) -> Coroutine[Reply | Refusal]:
-        if refusal := (yield from self.politeness.refusal(request.url)):
+        if refusal := (yield from self.robots.refusal(request.url)):
             return refusal
-        if request.hops and (ahead := self._read_ahead(request.url)).exists():
-            return next(read_answers(ahead))[1]
-        reply = yield from self.politeness.ask(self._request(request))
+        if request.hops and (saved := self._saved_hop(request.url)).exists():
+            return read_answers(saved).pages[0][1]
+        reply = yield from self.politeness.ask(self._request(request), "page")
         if reply.private:
             return "private_address", f"{reply.error}; see --allow-private"
         if reply.location and (reply.cookies or self._normalize(reply.location, request.url) == request.url):
@@ -77,15 +78,15 @@ class Downloader:
             asked.add((target, header))
             next_hop = self._request(request._replace(url=target, cached=None))
             next_hop.headers = {"Cookie": header} if header else {}
-            reply, url = (yield from self.politeness.ask(next_hop)), target
+            reply, url = (yield from self.politeness.ask(next_hop, "redirect")), target
             if name == request.url:
                 row, later = reply, {}
             else:
                 later[name] = reply
         for name, answer in later.items():
-            self.batch.read_ahead.mkdir(exist_ok=True)
-            with atomic(self._read_ahead(name)) as temporary, temporary.open("wb") as file:
-                write_answer(file, (), answer)
+            self.saved_hops.mkdir(exist_ok=True)
+            with atomic(self._saved_hop(name)) as temporary, temporary.open("wb") as file:
+                write_page(file, request, answer)
         return row
 
     def _may_follow(self, request: CrawlRequest, url: str, hop: int) -> Coroutine[bool]:
@@ -94,13 +95,13 @@ class Downloader:
         path = (request.depth, request.hops + hop, "redirect", request.url, False, request.listing)
         if url != request.url and self.rules.check(url, request.host, *path):
             return False
-        return not (yield from self.politeness.refusal(url))
+        return not (yield from self.robots.refusal(url))
 
     def _normalize(self, href: str, base: str) -> str | None:
         return normalize(href, base, keep_session_ids=not self.settings.traps)
 
-    def _read_ahead(self, url: str) -> Path:
-        return self.batch.read_ahead / hashlib.sha256(url.encode()).hexdigest()
+    def _saved_hop(self, url: str) -> Path:
+        return self.saved_hops / hashlib.sha256(url.encode()).hexdigest()
 
 
 def _is_whole_page(reply: Reply) -> bool:

@@ -1,111 +1,115 @@
-"""Fetches one batch into its spool."""
+"""A fetcher: one process that requests the URLs of its hosts for as long as a run works on a crawl."""
 
 import math
-import pickle
+import os
 import time
-from collections import deque
-from contextlib import closing, suppress
+from collections import Counter, deque
+from contextlib import closing
 from pathlib import Path
 
 from linklake.credentials import Credentials
-from linklake.fetch.batch import Batch
+from linklake.fetch.answers import answers_folder
+from linklake.fetch.batch import Batch, FetcherSetup
 from linklake.fetch.downloader import Downloader
-from linklake.fetch.hosts import HostState
 from linklake.fetch.http import Client, Reply
 from linklake.fetch.politeness import Politeness
-from linklake.fetch.scheduler import Coroutine, HostScheduler, Postponed
-from linklake.fetch.spool import Spool, SpoolWriter, Superseded
+from linklake.fetch.robots_reader import RobotsReader
+from linklake.fetch.scheduler import Coroutine, HostClosed, HostScheduler
+from linklake.fetch.spool import SpoolWriter
+from linklake.fetch.threads import RequestThreads
 from linklake.frontier.request import CrawlRequest
 
-# A part is committed at whichever comes first. The seconds are what a kill can cost.
-PART_SECONDS, PART_PAGES, PART_BYTES = 2.0, 400, 8_000_000
-MAX_BACKLOG = 16  # parts that wait to be parsed; more would only fill the disk
-TICK = 0.1
+# Answers are committed at whichever comes first. The seconds are what a kill can cost.
+PART_SECONDS, PART_PAGES, PART_BYTES = 1.0, 400, 8_000_000
+HURRIED_SECONDS = 0.15  # when a host has run out of URLs, and a parser is free to find it more
+MAX_BACKLOG = 16  # files that wait to be parsed; more would only fill the disk
+POLL = 0.01
 GRACE = 5.0  # for requests in flight, once told to stop
 
 
-def fetch(folder: Path, credentials: Credentials) -> int:
-    """Fetch what the batch still lacks, and return the number of pages that this added."""
-    spool = Spool(folder)
-    batch, writer = _claim(spool)
-    with closing(writer), closing(Client(batch.rules.settings, credentials, batch.trusted, batch.guarded)) as client:
-        return Fetcher(batch, writer, client).run()
-
-
-def _claim(spool: Spool) -> tuple[Batch, SpoolWriter]:
-    """Write the next checkpoint. On a cluster, an attempt that was given up for lost may get there first."""
-    while True:
-        batch: Batch = pickle.loads(spool.plan.read_bytes())
-        writer = SpoolWriter(spool, _skip_stored(batch, spool))
-        with suppress(Superseded):
-            writer.commit({})
-            return batch, writer
-
-
-def _skip_stored(batch: Batch, spool: Spool) -> int:
-    """Leave out what an earlier attempt stored, and return the number of the next checkpoint."""
-    done: set[str] = set()
-    number = 0
-    for checkpoint in spool.checkpoints():
-        number += 1
-        done.update(checkpoint.fetched, (skip[0] for skip in checkpoint.skips))
-        for host, updates in checkpoint.hosts.items():
-            batch.hosts.setdefault(host, HostState()).update(updates)
-    if number:
-        batch.unseen_for = -2 * TICK  # an attempt that is alive after all needs a tick to notice
-        batch.queues = {host: [t for t in queue if t.url not in done] for host, queue in batch.queues.items()}
-    return number
+def fetch(spool: Path, setup: FetcherSetup, credentials: Credentials) -> None:
+    """Fetch what comes through the spool, until told to stop."""
+    with (
+        closing(SpoolWriter(spool)) as writer,
+        closing(Client(setup.rules.settings, credentials, setup.trusted, setup.guarded)) as client,
+        closing(RequestThreads(client.get)) as threads,
+    ):
+        Fetcher(setup, writer, threads, resolves_names=not credentials.proxy).run()
 
 
 class Fetcher:
-    def __init__(self, batch: Batch, writer: SpoolWriter, client: Client) -> None:
-        self.batch, self.writer, self.pages = batch, writer, 0
-        self.settings = batch.rules.settings
+    def __init__(self, setup: FetcherSetup, writer: SpoolWriter, threads: RequestThreads, resolves_names: bool) -> None:
+        self.setup, self.writer, self.threads, self.settings = setup, writer, threads, setup.rules.settings
         self.politeness = Politeness(
-            self.settings, batch.hosts, self._owns, batch.rules.block.entry_for, batch.unseen_for
+            self.settings, writer.add_request, setup.unseen_for, setup.fetchers, resolves_names
         )
-        self.scheduler = HostScheduler(client.get, self.politeness.queue, batch.threads, batch.rate)
-        self.downloader = Downloader(batch, self.politeness)
+        self.robots = RobotsReader(self.politeness, setup.rules.block.entry_for, alone=setup.fetchers == 1)
+        self.downloader = Downloader(setup, self.politeness, self.robots)
+        rate = self.settings.rate and self.settings.rate / setup.fetchers
+        self.scheduler = HostScheduler(
+            self.politeness.queue, threads.send, self.settings.threads // setup.fetchers, rate
+        )
+        self.waiting: dict[str, deque[CrawlRequest]] = {}  # by host
+        self._serving: Counter[str] = Counter()  # by host, its coroutines
+        self._backlog, self._ran_out = 0, False
 
-    def run(self) -> int:
-        with closing(self.scheduler):
-            for queue in map(deque, self.batch.queues.values()):
-                for _ in range(min(self.settings.per_host, len(queue))):
-                    self.scheduler.start(self._serve(queue))
-            self._drive()
-        self._commit()
-        return self.pages
-
-    def _drive(self) -> None:
-        writer, scheduler = self.writer, self.scheduler
-        sending, next_look, give_up = True, 0.0, math.inf
-        while scheduler.coroutines and (give_up == math.inf or (scheduler.in_flight and time.monotonic() < give_up)):
-            if (now := time.monotonic()) >= next_look:
-                writer.check()
-                if give_up == math.inf and writer.spool.stop.exists():
-                    give_up, self.politeness.urgent = now + GRACE, True
-                sending = give_up == math.inf and writer.spool.backlog() <= MAX_BACKLOG
-                next_look = now + TICK
-            full = writer.size >= PART_BYTES or len(writer.checkpoint.fetched) >= PART_PAGES
-            if full or self.politeness.urgent or now - writer.since >= PART_SECONDS:
+    def run(self) -> None:
+        self._commit()  # which says that fetching has begun
+        next_poll, give_up = 0.0, math.inf
+        while give_up == math.inf or (self.scheduler.in_flight and time.monotonic() < give_up):
+            if (now := time.monotonic()) >= next_poll and give_up == math.inf:
+                next_poll, give_up = now + POLL, now + GRACE if self.writer.is_stopped() else math.inf
+                self._backlog = len(os.listdir(answers_folder(self.setup.work_folder)))  # noqa: PTH208 - polled often
+                for batch in self.writer.new_batches():
+                    self._accept(batch)
+            if self._should_commit(now):
                 self._commit()
-            scheduler.step(TICK, sending)
+            sending = give_up == math.inf and self._backlog <= MAX_BACKLOG
+            if done := self.threads.next_reply(min(POLL, self.scheduler.send_due() if sending else POLL)):
+                self.scheduler.finish(*done)
+        self._commit()
 
-    def _serve(self, queue: deque[CrawlRequest]) -> Coroutine[None]:
-        while queue:
+    def _accept(self, batch: Batch) -> None:
+        self.politeness.add_hosts(batch.hosts)
+        for seed in batch.new_seeds:
+            self.setup.rules.scope.add(seed)
+        for origin, robots in batch.robots.items():
+            self.scheduler.start(self.robots.receive(origin, robots))
+        for request in batch.requests:
+            self.waiting.setdefault(request.host, deque()).append(request)
+            if self._serving[request.host] < self.settings.per_host:
+                self._serving[request.host] += 1
+                self.scheduler.start(self._serve(request.host))
+
+    def _serve(self, host: str) -> Coroutine[None]:
+        self.robots.own(host)
+        while queue := self.waiting.get(host):
             request = queue.popleft()
             try:
                 outcome = yield from self.downloader.download(request)
-            except Postponed:
+            except HostClosed:  # the next try says so
+                queue.appendleft(request)
                 continue
             if isinstance(outcome, Reply):
-                self.writer.add(request, outcome)
-                self.pages += 1
+                self.writer.add_page(request, outcome)
             else:
-                self.writer.checkpoint.skips.append((request.url, *outcome))
+                self.writer.add_skip(request.url, *outcome)
+        self._serving[host] -= 1
+        if not self._serving[host]:
+            del self._serving[host], self.waiting[host]
+            self._ran_out = True
 
-    def _owns(self, host: str) -> bool:
-        return self.batch.sole or host in self.batch.queues
+    def _should_commit(self, now: float) -> bool:
+        writer = self.writer
+        if self.politeness.urgent or self.robots.outgoing:
+            return True
+        if writer.since is None:
+            return False
+        if writer.size >= PART_BYTES or len(writer.checkpoint.fetched) >= PART_PAGES or not self.waiting:
+            return True
+        hurried = self._ran_out and self._backlog < self.setup.parsers
+        return now - writer.since >= (HURRIED_SECONDS if hurried else PART_SECONDS)
 
     def _commit(self) -> None:
-        self.writer.commit(self.politeness.take_updates())
+        self.writer.commit(self.politeness.take_updates(busy=self.waiting), self.robots.take_outgoing())
+        self._ran_out = False

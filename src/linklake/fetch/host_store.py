@@ -1,8 +1,9 @@
-"""Each host's pause and robots.txt, kept by the lake so that they outlast a batch, a worker and a run."""
+"""Each host's pause and robots.txt, kept by the lake so that they outlast a fetcher and a run."""
 
 import json
 import time
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import asdict, replace
 
 from linklake.fetch.hosts import HostState
@@ -27,10 +28,13 @@ class HostStore:
             self._merge({host: HostState.from_json(state) for host, state in entry["hosts"].items()}, entry["at"])
 
     def update(self, updates: Mapping[str, HostState], usual_pause: float, at: float) -> None:
-        """Take in a batch's updates. The usual pause needs no record: a run after a crash waits it anyway."""
+        """Take in a fetcher's updates. The usual pause needs no record: a run after a crash waits it anyway."""
         self._merge(updates, at)
         self._changed = True
-        if notable := [host for host, state in updates.items() if state.robots or state.wait > 2 * usual_pause]:
+        notable = [
+            host for host, new in updates.items() if new.robots or new.raised_pause or new.wait > 2 * usual_pause
+        ]
+        if notable:
             self._write({host: updates[host] for host in notable}, at)
 
     def current(self, hosts: Iterable[str]) -> dict[str, HostState]:
@@ -47,10 +51,11 @@ class HostStore:
         """Leave one file, with every pause that still runs."""
         if not self._changed:
             return
-        replaced = list(self.folder.glob("*.json"))
-        self._write(self.current(self.states), time.time())
-        for path in replaced:
-            path.unlink()
+        with suppress(OSError):  # on a full disk, the files that are there will do
+            replaced = list(self.folder.glob("*.json"))
+            self._write(self.current(self.states), time.time())
+            for path in replaced:
+                path.unlink()
 
     def _merge(self, updates: Mapping[str, HostState], at: float) -> None:
         for host, state in updates.items():
@@ -62,6 +67,6 @@ class HostStore:
         for host, state in states.items():
             # Failures hold for one run only.
             robots = {o: r for o, r in state.robots.items() if not r.failure and r.is_current(r.agent)}
-            if robots or state.wait:
-                hosts[host] = asdict(HostState(state.wait, robots))
+            if robots or state.wait or state.raised_pause:
+                hosts[host] = asdict(HostState(state.wait, robots, raised_pause=state.raised_pause))
         write_text(self.folder / f"{time.time_ns()}.json", json.dumps({"at": at, "hosts": hosts}))

@@ -5,11 +5,12 @@ from concurrent.futures import InvalidStateError
 from contextlib import suppress
 from functools import cache
 
-from linklake.fetch.batch import Batch
+from linklake.fetch.batch import FetcherSetup
 from linklake.fetch.browser import Browser, PageRequest, Tab
 from linklake.fetch.http import HttpRequest, Reply
 from linklake.fetch.politeness import Politeness
-from linklake.fetch.scheduler import Coroutine, Postponed
+from linklake.fetch.robots_reader import RobotsReader
+from linklake.fetch.scheduler import Coroutine, HostClosed
 from linklake.parse.html import decode
 from linklake.urls.normalize import host_of, resolve
 
@@ -21,7 +22,7 @@ OURS_TO_SET = ("user-agent", "accept-encoding", "host", "connection", "content-l
 
 
 class BrowserCache:
-    """What a fetcher process keeps from one batch to the next."""
+    """What a fetcher process keeps from one crawl to the next."""
 
     def __init__(self) -> None:
         self.browser = Browser()
@@ -46,9 +47,10 @@ def _browser_cache() -> BrowserCache:
 
 
 class Renderer:
-    def __init__(self, batch: Batch, politeness: Politeness) -> None:
-        self.rules, self.settings, self.politeness = batch.rules, batch.rules.settings, politeness
-        self.cache = _browser_cache().for_session(batch.session_id)
+    def __init__(self, setup: FetcherSetup, politeness: Politeness, robots: RobotsReader) -> None:
+        self.rules, self.settings, self.politeness = setup.rules, setup.rules.settings, politeness
+        self.cache = _browser_cache().for_session(setup.session_id)
+        self.robots = robots
         self.free_tabs = 2 * self.settings.processes
         self._loading: set[str] = set()
 
@@ -106,13 +108,13 @@ class Renderer:
         headers = {
             name.title(): value for name, value in page_request.headers.items() if not name.startswith(OURS_TO_SET)
         }
-        with suppress(Postponed):
+        with suppress(HostClosed):
             for _ in range(1 + MAX_REDIRECTS):
-                if not url or self.rules.block.entry_for(url) or (yield from self.politeness.refusal(url)):
+                if not url or self.rules.block.entry_for(url) or (yield from self.robots.refusal(url)):
                     break
                 own = headers if host_of(url) == host_of(page_request.url) else {}
                 request = HttpRequest(url, self.settings.max_size, lambda _: True, own, timeout=seconds)
-                reply = yield from self.politeness.ask(request, retry=False)
+                reply = yield from self.politeness.ask(request, "render", retry=False)
                 if not reply.location:
                     return None if reply.error else reply
                 url = resolve(reply.location, url)

@@ -34,7 +34,7 @@ class Robots:
     detour: tuple[str, int] | None = None  # not read yet: the URL on another host, and the redirects so far
 
     def is_current(self, agent: str) -> bool:
-        return self.agent == agent and time.time() - self.read_at < LIFETIME
+        return not self.detour and self.agent == agent and time.time() - self.read_at < LIFETIME
 
     def refusal(self, url: str) -> tuple[str, str] | None:
         """The reason and detail, if the URL may not be requested."""

@@ -1,30 +1,47 @@
 """Decides when each request may go out.
 
 A coroutine is a generator that yields the requests it wants made and is sent their replies. Coroutines wait in
-their host's queue, and hosts in a heap ordered by their next allowed time (Mercator's back queues). Only a
-request in flight holds a thread; all else happens on the thread that calls `step`, so nothing needs a lock.
+their host's queue, and hosts in a heap ordered by their next allowed time (Mercator's back queues). All of this
+happens on one thread, so nothing needs a lock.
 """
 
 import heapq
 import itertools
-import threading
+import math
 import time
 from collections import deque
 from collections.abc import Callable, Generator
 from dataclasses import dataclass, field
-from queue import Empty, SimpleQueue
-from typing import Any, TypeVar
+from functools import partial
+from typing import Any, NamedTuple, TypeVar
 
-from linklake.fetch.http import HttpRequest, Reply
+from linklake.fetch.http import HttpRequest
 from linklake.urls.normalize import host_of
 
 T = TypeVar("T")
+
+
+class Lookup(NamedTuple):
+    """Asks for a host's address. The host does not see it, so it counts against no limit."""
+
+    host: str
+
+
 # Yielding a number instead of a request sleeps for that many seconds.
-Coroutine = Generator[HttpRequest | float, Any, T]
+Coroutine = Generator[HttpRequest | Lookup | float, Any, T]
 
 
-class Postponed(Exception):
-    """Raised in a coroutine whose request cannot be made in this batch. Its URL stays pending."""
+class HostClosed(Exception):
+    """Raised in a coroutine that waits for a host which has been given up meanwhile."""
+
+
+@dataclass(slots=True, weakref_slot=True)
+class Server:
+    """Hosts that share a limit. A request takes a slot, which is free again `pause` after its reply."""
+
+    free_slots: int
+    pause: float
+    blocked: deque["HostQueue"] = field(default_factory=deque)
 
 
 @dataclass(slots=True)
@@ -34,114 +51,123 @@ class HostQueue:
     pause: float
     slots: int
     opens_at: float
+    servers: tuple[Server, ...] = ()
     closed: bool = False  # for longer than anyone should wait
     in_flight: int = 0
     waiting: deque[tuple[Coroutine[None], HttpRequest]] = field(default_factory=deque)
 
-    def hold(self, seconds: float) -> None:
-        self.opens_at = max(self.opens_at, time.monotonic() + seconds)
-
     @property
-    def wait(self) -> float:
-        return max(0.0, self.opens_at - time.monotonic())
+    def is_ready(self) -> bool:
+        return bool(self.waiting) and self.in_flight < (1 if self.pause else self.slots)
 
-    @property
-    def has_room(self) -> bool:
-        return self.in_flight < (1 if self.pause else self.slots)
+
+class InFlight(NamedTuple):
+    request: HttpRequest | Lookup
+    coroutine: Coroutine[None]
+    queue: HostQueue | None = None
+    servers: tuple[Server, ...] = ()
 
 
 class HostScheduler:
     def __init__(
         self,
-        get: Callable[[HttpRequest], Reply],
         queue_of: Callable[[str], HostQueue],
-        threads: int,
+        send: Callable[[InFlight], None],
+        max_in_flight: int,
         rate: float | None,
+        clock: Callable[[], float] = time.monotonic,
     ) -> None:
-        self.get, self.queue_of, self.max_threads = get, queue_of, threads
+        self.queue_of, self.send, self.max_in_flight, self.clock = queue_of, send, max_in_flight, clock
         self.interval = 1 / rate if rate else 0.0
-        self.next_slot = time.monotonic() + self.interval  # the batch before may just have used one
-        self.coroutines = self.in_flight = self.threads = 0
-        self._heap: list[tuple[float, int, HostQueue]] = []
-        self._sleepers: list[tuple[float, int, Coroutine[None]]] = []
+        self.next_slot = clock() + self.interval  # the fetcher before may just have used one
+        self.in_flight = 0
+        self._hosts: list[tuple[float, int, HostQueue]] = []
+        self._timers: list[tuple[float, int, Callable[[], None]]] = []
+        self._lookups: deque[InFlight] = deque()
         self._tiebreak = itertools.count()
-        self._outgoing: SimpleQueue[tuple[HostQueue, Coroutine[None], HttpRequest] | None] = SimpleQueue()
-        self._incoming: SimpleQueue[tuple[HostQueue, Coroutine[None], Reply | Exception, float]]
-        self._incoming = SimpleQueue()
 
     def start(self, coroutine: Coroutine[None]) -> None:
-        self.coroutines += 1
         self._resume(coroutine, None)
 
-    def step(self, timeout: float, sending: bool = True) -> None:
-        """Send what is due, then wait at most `timeout` seconds for one reply."""
-        while self._sleepers and self._sleepers[0][0] <= time.monotonic():
-            self._resume(heapq.heappop(self._sleepers)[2], None)
-        wake = [time.monotonic() + timeout, *(sleeper[0] for sleeper in self._sleepers[:1])]
-        if sending and (due := self._send_due()):
-            wake.append(due)
-        try:
-            queue, coroutine, reply, ended = self._incoming.get(timeout=max(0.0, min(wake) - time.monotonic()))
-        except Empty:
-            return
-        if isinstance(reply, Exception):
-            raise reply
+    def send_due(self) -> float:
+        """Send all that may go now. Returns the seconds until more may, unless a reply comes first."""
+        while self._timers and self._timers[0][0] <= self.clock():
+            heapq.heappop(self._timers)[2]()
+        due = self._send_requests()
+        while self._lookups and self.in_flight < self.max_in_flight:
+            self._send(self._lookups.popleft())
+        return max(0.0, min(due, self._timers[0][0] if self._timers else math.inf) - self.clock())
+
+    def finish(self, sent: InFlight, reply: object, ended: float) -> None:
         self.in_flight -= 1
-        queue.in_flight -= 1
-        queue.opens_at = max(queue.opens_at, ended + queue.pause)
-        if queue.waiting:
+        if queue := sent.queue:
+            queue.in_flight -= 1
+            queue.opens_at = max(queue.opens_at, ended + queue.pause)
             self._push(queue)
-        self._resume(coroutine, reply)
-        while queue.closed and queue.waiting:
-            self._resume(queue.waiting.popleft()[0], Postponed())
+        for server in sent.servers:
+            self._call_at(ended + server.pause, partial(self._free_slot, server))
+        self._resume(sent.coroutine, reply)
+        while queue and queue.closed and queue.waiting:
+            self._resume(queue.waiting.popleft()[0], HostClosed())
 
-    def close(self) -> None:
-        for _ in range(self.threads):
-            self._outgoing.put(None)
-
-    def _resume(self, coroutine: Coroutine[None], reply: Reply | Postponed | None) -> None:
+    def _resume(self, coroutine: Coroutine[None], value: object) -> None:
         try:
-            yielded = coroutine.throw(reply) if isinstance(reply, Postponed) else coroutine.send(reply)
+            yielded = coroutine.throw(value) if isinstance(value, HostClosed) else coroutine.send(value)
         except StopIteration:
-            self.coroutines -= 1
             return
         if isinstance(yielded, HttpRequest):
             queue = self.queue_of(host_of(yielded.url))
             queue.waiting.append((coroutine, yielded))
             self._push(queue)
+        elif isinstance(yielded, Lookup):
+            self._lookups.append(InFlight(yielded, coroutine))
         else:
-            heapq.heappush(self._sleepers, (time.monotonic() + yielded, next(self._tiebreak), coroutine))
+            self._call_at(self.clock() + yielded, partial(self._resume, coroutine, None))
 
-    def _push(self, queue: HostQueue) -> None:
-        heapq.heappush(self._heap, (queue.opens_at, next(self._tiebreak), queue))
-
-    def _send_due(self) -> float | None:
-        """Send every request that may go now, and return when the next one may."""
-        while self._heap and self.in_flight < self.max_threads:
-            now = time.monotonic()
-            if self._heap[0][2].waiting and (due := max(self._heap[0][0], self.next_slot)) > now:
+    def _send_requests(self) -> float:
+        while self._hosts and self.in_flight < self.max_in_flight:
+            now, (opens_at, _, queue) = self.clock(), self._hosts[0]
+            if queue.is_ready and (due := max(opens_at, self.next_slot)) > now:
                 return due
-            queue = heapq.heappop(self._heap)[2]
-            if not (queue.waiting and queue.has_room):
-                continue  # the next reply from this host pushes it again
-            if queue.opens_at <= now:
-                self.next_slot = now + self.interval
-                self._send(queue)
-            if queue.waiting:
+            heapq.heappop(self._hosts)
+            if not queue.is_ready:
+                pass  # its next reply or request pushes it again
+            elif queue.opens_at > now:
                 self._push(queue)
-        return None
+            elif full := next((server for server in queue.servers if not server.free_slots), None):
+                full.blocked.append(queue)
+            else:
+                self._send_next(queue, now)
+            for server in queue.servers:
+                self._unblock(server)
+        return math.inf
 
-    def _send(self, queue: HostQueue) -> None:
+    def _send_next(self, queue: HostQueue, now: float) -> None:
+        coroutine, request = queue.waiting.popleft()
         queue.in_flight += 1
-        self.in_flight += 1
-        self._outgoing.put((queue, *queue.waiting.popleft()))
-        if self.threads < self.in_flight:
-            self.threads += 1
-            threading.Thread(target=self._serve, daemon=True).start()
+        for server in queue.servers:
+            server.free_slots -= 1
+        self.next_slot = now + self.interval
+        self._send(InFlight(request, coroutine, queue, queue.servers))
+        self._push(queue)
 
-    def _serve(self) -> None:
-        for queue, coroutine, request in iter(self._outgoing.get, None):
-            try:
-                self._incoming.put((queue, coroutine, self.get(request), time.monotonic()))
-            except Exception as error:  # noqa: BLE001 - a failure of ours, which `step` raises
-                self._incoming.put((queue, coroutine, error, 0.0))
+    def _send(self, sent: InFlight) -> None:
+        self.in_flight += 1
+        self.send(sent)
+
+    def _free_slot(self, server: Server) -> None:
+        server.free_slots += 1
+        self._unblock(server)
+
+    def _unblock(self, server: Server) -> None:
+        while server.free_slots and server.blocked:
+            if self._push(server.blocked.popleft()):
+                return
+
+    def _push(self, queue: HostQueue) -> bool:
+        if queue.is_ready:
+            heapq.heappush(self._hosts, (queue.opens_at, next(self._tiebreak), queue))
+        return queue.is_ready
+
+    def _call_at(self, moment: float, function: Callable[[], None]) -> None:
+        heapq.heappush(self._timers, (moment, next(self._tiebreak), function))

@@ -1,27 +1,31 @@
-"""A batch's folder, through which a fetcher passes on what it got.
+"""The folder through which the flow and one fetcher talk: numbered batches one way, numbered checkpoints the other.
 
-The fetcher appends replies to an answers file, and every few seconds commits it with a numbered checkpoint.
-Answers without a checkpoint do not count. An answers file is deleted once its rows are in the lake.
+The fetcher appends replies to an answers file, and commits it with a checkpoint; without one it does not count.
+Renaming the folder shuts the fetcher out in one step, even if it is still running on some machine.
 """
 
-import itertools
 import json
 import os
+import pickle
 import time
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import IO, Any
 
+from linklake.fetch.answers import RequestRecord, write_page, write_request
+from linklake.fetch.batch import Batch
 from linklake.fetch.hosts import HostState
 from linklake.fetch.http import Reply
-from linklake.lake.layout import write_text
+from linklake.fetch.robots import Robots
+from linklake.frontier.request import CrawlRequest
+from linklake.lake.layout import atomic, write_text
 
-KEPT = ("fetched_at", "elapsed_ms", "status", "headers", "truncated", "error", "attempts", "rendered")
+CHECKPOINT = ".receipt"  # as format 1 names it
 
 
 class Superseded(Exception):
-    """A rerun has taken the batch over."""
+    """The spool belongs to another attempt."""
 
 
 @dataclass
@@ -31,77 +35,104 @@ class Checkpoint:
     errors: int = 0
     skips: list[tuple[str, str, str]] = field(default_factory=list)  # url, reason, detail
     hosts: dict[str, HostState] = field(default_factory=dict)
+    robots: dict[str, Robots] = field(default_factory=dict)  # by origin: those that involve another fetcher
 
-
-def write_answer(file: IO[bytes], request: tuple[Any, ...], reply: Reply) -> int:
-    """A line of JSON, then the body. Cookies are left out."""
-    size = None if reply.body is None else len(reply.body)
-    head = json.dumps([request, {name: getattr(reply, name) for name in KEPT}, size])
-    return file.write(head.encode() + b"\n") + file.write(reply.body or b"")
-
-
-def read_answers(path: Path) -> Iterator[tuple[list[Any], Reply]]:
-    with path.open("rb") as file:
-        while line := file.readline():
-            request, fields, size = json.loads(line)
-            yield request, Reply(**fields, body=None if size is None else file.read(size))
-
-
-def part_name(answers: Path) -> str:
-    """The name of the live parts that an answers file becomes."""
-    return answers.stem
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> "Checkpoint":
+        hosts = {host: HostState.from_json(state) for host, state in data["hosts"].items()}
+        robots = {origin: Robots(**fields) for origin, fields in data.get("robots", {}).items()}
+        return cls(data["answers"], data["fetched"], data["errors"], data["skips"], hosts, robots)
 
 
 class Spool:
+    """The flow's end."""
+
     def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        self.plan = folder / "plan.pickle"
-        self.stop = folder / "stop"
+        self.folder, self.batches = folder, 0
 
-    def checkpoint_path(self, number: int) -> Path:
-        return self.folder / f"{number}.receipt"  # as format 1 names it
+    @classmethod
+    def create(cls, work_folder: Path) -> "Spool":
+        (folder := work_folder / _new_name()).mkdir(parents=True)
+        return cls(folder)
 
-    def checkpoints(self, start: int = 0) -> Iterator[Checkpoint]:
-        for number in itertools.count(start):
-            try:
-                data = json.loads(self.checkpoint_path(number).read_bytes())
-            except FileNotFoundError:
-                return
-            hosts = {host: HostState.from_json(state) for host, state in data.pop("hosts").items()}
-            yield Checkpoint(**data, hosts=hosts)
+    @classmethod
+    def left_in(cls, work_folder: Path) -> list["Spool"]:
+        return [cls(folder) for folder in sorted(work_folder.glob("batch-*"))]
 
-    def backlog(self) -> int:
-        return sum(1 for _ in self.folder.glob("*.answers"))
+    def send(self, batch: Batch) -> None:
+        with atomic(self.folder / f"{self.batches}.batch") as temporary:
+            temporary.write_bytes(pickle.dumps(batch))
+        self.batches += 1
+
+    def stop(self) -> None:
+        (self.folder / "stop").touch()
+
+    def revoke(self) -> None:
+        self.folder = self.folder.rename(self.folder.with_name(_new_name()))
+
+    def checkpoints(self) -> Iterator[tuple[Checkpoint, float]]:
+        """Each with the time when it was written. It is deleted once the caller has dealt with it."""
+        names = (name for name in os.listdir(self.folder) if name.endswith(CHECKPOINT))  # noqa: PTH208 - polled often
+        for path in sorted((self.folder / name for name in names), key=lambda path: int(path.stem)):
+            yield Checkpoint.from_json(json.loads(path.read_bytes())), path.stat().st_mtime
+            path.unlink()
 
 
 class SpoolWriter:
-    def __init__(self, spool: Spool, number: int) -> None:
-        self.spool, self.number = spool, number
-        self.checkpoint, self.size, self.since = Checkpoint(), 0, time.monotonic()
-        self._file: IO[bytes] | None = None
+    """The fetcher's end."""
 
-    def add(self, request: tuple[Any, ...], reply: Reply) -> None:
-        if self._file is None:
-            self.checkpoint.answers = f"{time.time_ns():x}{os.urandom(3).hex()}.answers"
-            self._file = (self.spool.folder / self.checkpoint.answers).open("wb")
-        self.size += write_answer(self._file, request, reply)
-        self.checkpoint.fetched.append(request[0])
+    def __init__(self, folder: Path) -> None:
+        try:
+            (folder / "claimed").touch(exist_ok=False)  # Dask runs a lost task again, though it may be alive
+        except (FileExistsError, FileNotFoundError):
+            raise Superseded(folder) from None
+        self.folder, self.checkpoint, self.size = folder, Checkpoint(), 0
+        self.since: float | None = None  # when the oldest thing that is not committed was added
+        self._file: IO[bytes] | None = None
+        self._batches = self._checkpoints = 0
+
+    def new_batches(self) -> Iterator[Batch]:
+        while (path := self.folder / f"{self._batches}.batch").exists():
+            yield pickle.loads(path.read_bytes())
+            path.unlink()
+            self._batches += 1
+
+    def is_stopped(self) -> bool:
+        if not self.folder.exists():
+            raise Superseded(self.folder)
+        return (self.folder / "stop").exists()
+
+    def add_page(self, request: CrawlRequest, reply: Reply) -> None:
+        self.size += write_page(self._answers(), request, reply)
+        self.checkpoint.fetched.append(request.url)
         self.checkpoint.errors += (reply.status or 500) >= 400
 
-    def check(self) -> None:
-        """Whoever takes a batch over writes the next checkpoint, or moves the folder."""
-        if self.spool.checkpoint_path(self.number).exists() or not self.spool.folder.exists():
-            raise Superseded(self.spool.folder)
+    def add_request(self, record: RequestRecord) -> None:
+        self.size += write_request(self._answers(), record)
 
-    def commit(self, hosts: dict[str, HostState]) -> None:
+    def add_skip(self, url: str, reason: str, detail: str) -> None:
+        self.since = self.since or time.monotonic()
+        self.checkpoint.skips.append((url, reason, detail))
+
+    def commit(self, hosts: dict[str, HostState], robots: dict[str, Robots]) -> None:
         self.close()
-        self.check()
-        fields = vars(self.checkpoint) | {"hosts": hosts}
-        write_text(self.spool.checkpoint_path(self.number), json.dumps(fields, default=asdict))
-        self.number += 1
-        self.checkpoint, self.size, self.since = Checkpoint(), 0, time.monotonic()
+        fields = vars(self.checkpoint) | {"hosts": hosts, "robots": robots}
+        write_text(self.folder / f"{self._checkpoints}{CHECKPOINT}", json.dumps(fields, default=asdict))
+        self._checkpoints += 1
+        self.checkpoint, self.size, self.since = Checkpoint(), 0, None
 
     def close(self) -> None:
         file, self._file = self._file, None
         if file:
             file.close()
+
+    def _answers(self) -> IO[bytes]:
+        self.since = self.since or time.monotonic()
+        if self._file is None:
+            self.checkpoint.answers = f"{time.time_ns():x}{os.urandom(3).hex()}.answers"
+            self._file = (self.folder / self.checkpoint.answers).open("wb")
+        return self._file
+
+
+def _new_name() -> str:
+    return f"batch-{time.time_ns()}-{os.urandom(2).hex()}"

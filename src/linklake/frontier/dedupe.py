@@ -1,103 +1,146 @@
-"""Adds stored pages to the frontier: marks them fetched, and queues what they link to, each URL once."""
+"""Adds answers to the frontier, and queues what their pages link to, each URL once."""
 
-from collections.abc import Sequence
+import itertools
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from linklake.frontier.history import without_old_entries
+from linklake.frontier.paths import CHUNK, PathTable
+from linklake.frontier.planning import Planner
+from linklake.frontier.request import Answer
 from linklake.frontier.rules import MAX_HOPS
-from linklake.frontier.store import GOOD_PAGES, Frontier
 from linklake.lake import parquet
-from linklake.lake.catalog import NUMBERED, literal, scan, statement
+from linklake.lake.catalog import ALL_COLUMNS, NUMBERED, literal, scan, statement
 from linklake.lake.compaction import groups_of
 from linklake.lake.schema import LINKS
 from linklake.urls.normalize import host_of, origin_of
 
 BYTES_AT_ONCE = 20_000_000  # of parts of `links`. The time follows the frontier's size, and the memory the parts'.
-
-Skip = tuple[str, str, str]  # url, reason, detail
-
-
-class FetchResults:
-    """What fetchers have done since the last dedupe: live parts of `pages`, and URLs they skipped."""
-
-    def __init__(self, parts: Sequence[Path] = (), skips: Sequence[Skip] = ()) -> None:
-        self.parts, self.skips = list(parts), list(skips)
-
-    def __bool__(self) -> bool:
-        return bool(self.parts or self.skips)
+SHORTENED = "select count(part) from answered semi join (from ahead where state = 'pending') using (key)"
+FIRST_GUESSED_PLACE = 2**36  # after any real one
 
 
-def add_results(frontier: Frontier, results: FetchResults) -> None:
-    """Adding the same results twice changes nothing."""
-    parts, skips = results.parts, results.skips
-    if skips:
-        with frontier.changing():
-            columns = dict(zip(("url", "reason", "detail"), zip(*skips, strict=True), strict=True))
-            frontier.db.register("skips", pa.table(columns))
-            frontier.resolve("select url, 'skipped' as state, reason, detail from skips")
-    for links in groups_of((frontier.lake.live / "links" / part.name for part in parts), BYTES_AT_ONCE):
-        with frontier.changing():
-            widened = _add_pages(frontier, [parts[0].with_name(part.name) for part in links])
-        if widened:
-            frontier.check_again(scope_only=True)
+class Deduper:
+    def __init__(self, planner: Planner) -> None:
+        self.planner, self.frontier, self.db = planner, planner.frontier, planner.db
+        self.new_seeds: list[str] = []  # the targets of seeds' redirects that have widened the scope
+        self._guessed_places = itertools.count(FIRST_GUESSED_PLACE)
+
+    def record(self, answers: Sequence[Answer]) -> None:
+        if answers:
+            columns = zip(Answer._fields, zip(*answers, strict=True), strict=True)
+            self.db.register("_answers", pa.table({name: pa.array(values, pa.string()) for name, values in columns}))
+            self.db.execute("insert into answered by name select *, md5_number(url) as key from _answers")
+
+    def settle(self) -> bool:
+        """Make some of the due URLs' answers final, with the paths that their links give. Returns whether more wait."""
+        due = f"(select key, rank_of(turn, priority) as rank {self.planner.due_rows})"
+        names = [
+            name
+            for (name,) in self.db.sql(f"select distinct part from answered semi join {due} using (key)").fetchall()
+        ]
+        if not names:
+            return False
+        parts, *more = self._groups(names) or [[]]
+        chosen = ", ".join(literal(part.name) for part in parts)
+        resolved = self.frontier.settled.resolve(f"""
+            select key, if(part is null, 'skipped', 'fetched') as state, reason, detail,
+                if(part is null, null, place) as place
+            from answered join {due} using (key) join places using (rank)
+            where part is null or part in (select unnest([{chosen}]::varchar[]))
+        """)
+        self.db.register("_sources", resolved)
+        self.db.execute("delete from answered where key in (select md5_number(url) from _sources)")
+        if parts:
+            self._follow_links(self.frontier.settled, resolved.filter(pc.field("state") == "fetched"), parts)
+            self._note_good_pages(parts)
+            self.frontier.newly_settled.update(part.name for part in parts)
+        self.frontier.drop_overtaken()
+        self.frontier.settled.save()
+        self.frontier.ahead.save()
+        return bool(more)
+
+    def look_ahead(self) -> bool:
+        """Follow the links of some pages whose level is yet to settle. Returns whether more may wait."""
+        if self.planner.dfs or not self.frontier.value("select count(part) from answered"):
+            return False
+        pages = self.db.sql(statement("frontier/unexpanded", limit=CHUNK)).to_arrow_table()
+        if not len(pages):
+            return False
+        parts, *more = self._groups(pages["part"].unique().to_pylist())
+        more_pages = bool(more) or len(pages) == CHUNK
+        pages = pages.filter(pc.field("part").isin([part.name for part in parts])).drop_columns("part")
+        ahead = self.frontier.ahead
+        ahead.put(_with(pages, state=["fetched"] * len(pages), provisional=[ahead.provisional] * len(pages)))
+        # The order in which pages come back is a fair guess at their places.
+        self._follow_links(ahead, _with(pages, place=list(itertools.islice(self._guessed_places, len(pages)))), parts)
+        ahead.save()
+        return more_pages or bool(self.frontier.value(SHORTENED))
+
+    def _groups(self, names: Iterable[str | None]) -> list[list[Path]]:
+        folder = self.frontier.lake.live / "links"
+        return list(groups_of((folder / name for name in sorted(filter(None, names))), BYTES_AT_ONCE))
+
+    def _follow_links(self, table: PathTable, sources: pa.Table, parts: Sequence[Path]) -> None:
+        frontier, links = self.frontier, scan(parts, options=ALL_COLUMNS)
+        self.db.register("_sources", sources)
+        if "sitemap_file" in (kinds := frontier.rules.followed_kinds):
+            self.db.register("_sitemaps", self._sitemap_links(table, parts))
+            links = f"(from {links} union all by name from _sitemaps)"
+        replaceable = "'skipped'" if self.planner.dfs else "'skipped', 'pending'"
+        comparison = "frontier/better_settled" if table is frontier.settled else "frontier/better_ahead"
+        query = statement(
+            "frontier/found",
+            links=links,
+            kinds=", ".join(map(literal, kinds)),
+            obey_nofollow=not frontier.settings.follow_nofollow,
+            max_hops=MAX_HOPS,
+            is_better=statement(comparison, replaceable=replaceable),
+        )
+        found = self.db.sql(query).to_arrow_table()
+        if frontier.rules.new_entries_only:
+            found = without_old_entries(frontier, found)
+        seeds = found.filter((pc.field("depth") == 0) & ~pc.field("listing"))["url"].to_pylist()
+        self.new_seeds += frontier.ahead.widen_scope(seeds)
+        table.widen_scope(seeds)
+        table.admit(found)
+
+    def _sitemap_links(self, table: PathTable, parts: Sequence[Path]) -> pa.Table:
+        """Each site's sitemaps, as if its first page among the sources linked to them."""
+        firsts = self.frontier.catalog.execute(f"""
+            select arg_min(url, (depth, hops, place, url))
+            from _sources join (select url, status, redirect_url from {self._pages(parts)}) using (url)
+            where status is not null and redirect_url is null and not listing
+            group by site_of(url)
+        """)
+        rows = []
+        for (url,) in firsts.fetchall():
+            named = self.frontier.sitemaps_of(origin_of(url))
+            if named is not None and table.rules.scope.covers(url, host_of(url)):
+                link = {"source_url": url, "kind": "sitemap_file", "position": 0, "nofollow": False}
+                targets = named or [origin_of(url) + "/sitemap.xml"]
+                rows += [link | {"target_url": target, "target_host": host_of(target)} for target in targets]
+        return parquet.from_rows(LINKS, rows)
+
+    def _note_good_pages(self, parts: Sequence[Path]) -> None:
+        if self.frontier.rules.max_good_pages:
+            self.db.execute(f"""
+                insert into good_pages
+                select url, _sources.place, fetched_at, content_hash, parse_filename(filename)
+                from {self._pages(parts)} join _sources using (url)
+                where kind = 'html' and status = 200 and not truncated
+            """)
+
+    def _pages(self, parts: Sequence[Path]) -> str:
+        folder = self.frontier.lake.live / "pages"
+        return scan((folder / part.name for part in parts), options=ALL_COLUMNS + NUMBERED)
 
 
-def unprocessed_parts(frontier: Frontier) -> list[Path]:
-    """The parts that an earlier run stored but did not get to dedupe."""
-    if not (parts := frontier.lake.live_parts("pages", frontier.crawl_id)):
-        return []
-    found = frontier.db.execute(f"""
-        select distinct parse_filename(filename) from {scan(parts, options=", filename = true")}
-        where md5_number(url) in (select key from frontier where state = 'pending') order by all
-    """)
-    return [parts[0].with_name(name) for (name,) in found.fetchall()]
-
-
-def _add_pages(frontier: Frontier, parts: Sequence[Path]) -> bool:
-    """Returns whether a seed's redirect has widened the scope."""
-    settings = frontier.settings
-    frontier.resolve(f"select url, 'fetched' as state, null as reason, null as detail from {scan(parts)}")
-    if frontier.rules.max_good_pages:
-        good = GOOD_PAGES.format(scan(parts, options=NUMBERED), frontier.crawl_id)
-        frontier.db.execute(f"insert into good_pages {good} and url not in (select url from good_pages)")
-    links = scan(frontier.lake.live / "links" / part.name for part in parts)
-    if "sitemap_file" in (kinds := frontier.rules.followed_kinds):
-        frontier.db.register("sitemaps", _sitemaps(frontier, parts))
-        links = f"(from {links} union all by name from sitemaps)"
-    query = statement(
-        "frontier/found",
-        pages=scan(parts),
-        links=links,
-        kinds=", ".join(map(literal, kinds)),
-        obey_nofollow=not settings.follow_nofollow,
-        max_hops=MAX_HOPS,
-        replaceable="'skipped'" if settings.order == "dfs" else "'skipped', 'pending'",
-    )
-    found = frontier.db.sql(query).to_arrow_table()
-    if frontier.rules.new_entries_only:
-        found = without_old_entries(frontier, found)
-    depths = found["depth"].to_pylist()
-    at_seeds = found.take(pa.array([row for row, depth in enumerate(depths) if not depth], pa.int64())).to_pylist()
-    widened = [frontier.rules.scope.add(row["url"]) for row in at_seeds if not row["listing"]]
-    frontier.admit(found)
-    return any(widened)
-
-
-def _sitemaps(frontier: Frontier, parts: Sequence[Path]) -> pa.Table:
-    """Each site's sitemaps, as if its first page among these linked to them."""
-    firsts = frontier.catalog.execute(f"""
-        select arg_min(url, (pages.depth, pages.hops, place, url))
-        from {scan(parts)} as pages join frontier using (url)
-        where status is not null and redirect_url is null and not listing
-        group by site_of(url)
-    """)
-    rows = []
-    for (url,) in firsts.fetchall():
-        named = frontier.sitemaps_of(origin_of(url))
-        if named is not None and frontier.rules.scope.covers(url, host_of(url)):
-            link = {"source_url": url, "kind": "sitemap_file", "position": 0, "nofollow": False}
-            targets = named or [origin_of(url) + "/sitemap.xml"]
-            rows += [link | {"target_url": target, "target_host": host_of(target)} for target in targets]
-    return parquet.from_rows(LINKS, rows)
+def _with(rows: pa.Table, **columns: list[object]) -> pa.Table:
+    for name, values in columns.items():
+        field = rows.schema.field(name)
+        rows = rows.set_column(rows.schema.get_field_index(name), field, pa.array(values, field.type))
+    return rows

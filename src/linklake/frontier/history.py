@@ -19,7 +19,7 @@ class History:
             self.db.execute(f"create table cached as {query}")
 
     def annotate(self, requests: list[CrawlRequest]) -> list[CrawlRequest]:
-        if not self.validating:
+        if not (self.validating and requests):
             return requests
         self.db.register("asked", pa.table({"url": [request.url for request in requests]}))
         found = self.db.execute("select url, cached.* exclude (key) from asked join cached on key = md5_number(url)")

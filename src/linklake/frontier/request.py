@@ -1,4 +1,4 @@
-"""What the frontier passes to a fetcher."""
+"""What the frontier passes to a fetcher, and what it gets back."""
 
 from typing import Any, NamedTuple
 
@@ -20,18 +20,30 @@ class CachedResponse(NamedTuple):
 
 
 class CrawlRequest(NamedTuple):
-    """A URL to fetch, with its path."""
+    """A URL to fetch, with the best path that was known when it was asked for."""
 
     url: str
     host: str
     depth: int
     parent_url: str | None
-    place: int
     hops: int
     via: str
     listing: bool
     cached: CachedResponse | None = None
+    provisional: bool = False  # it may yet fall outside a page budget
 
     @classmethod
-    def from_json(cls, fields: list[Any]) -> "CrawlRequest":
-        return cls._make([*fields[:-1], fields[-1] and CachedResponse(*fields[-1])])
+    def from_json(cls, fields: dict[str, Any] | list[Any]) -> "CrawlRequest":
+        if isinstance(fields, list):  # as format 1 has it, with the place as its fifth
+            fields = dict(zip(cls._fields, fields[:4] + fields[5:], strict=False))
+        return cls(**fields)._replace(cached=fields["cached"] and CachedResponse(*fields["cached"]))
+
+
+class Answer(NamedTuple):
+    """What came of a request: the name of the live part with its page, or why it was not made."""
+
+    url: str
+    host: str
+    part: str | None = None
+    reason: str | None = None
+    detail: str | None = None

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from linklake.frontier.scope import Scope
-from linklake.frontier.traps import growth_in, trap_in
+from linklake.frontier.traps import growth_in, may_be_growing, trap_in
 from linklake.inputs.site_lists import SiteList
 from linklake.settings import Settings
 from linklake.urls.normalize import MAX_LENGTH, target_of
@@ -26,6 +26,20 @@ class Rules:
         self.include = [re.compile(pattern) for pattern in self.settings.include]
         self.exclude = [re.compile(pattern) for pattern in self.settings.exclude]
         self.priority = [re.compile(pattern) for pattern in self.settings.priority]
+
+    @property
+    def has_budget(self) -> bool:
+        return bool(self.settings.max_pages or self.settings.max_pages_per_host or self.max_good_pages)
+
+    def must_wait(self, url: str, host: str, depth: int, via: str, listing: bool, level: int) -> bool:
+        """Whether a URL that passed could be ruled out by a better path, or be requested in another way."""
+        if listing:
+            return depth > level
+        if self.settings.traps and may_be_growing(url):
+            return True
+        if not level and self.settings.check_external and not self.scope.covers(url, host):
+            return True  # a seed's redirect may yet bring it into scope
+        return via != "a" and self.check(url, host, depth, 0, "a", None, False, False) is not None
 
     def goes_first(self, url: str, hops: int, inherited: bool) -> bool:
         """A redirect's target has the priority of its source, whose place it takes."""

@@ -1,86 +1,129 @@
-"""The frontier: every URL of one crawl with its best path and its state, in DuckDB.
+"""The frontier: all that one crawl knows of its URLs, in three DuckDB tables.
 
-Each change is also logged to the lake as a live part of `urls`. The DuckDB file is built anew from that log
-whenever a run starts, so it may be lost or damaged at no cost.
+`frontier` has the paths through settled pages, which are final. `ahead` has any shorter or further ones through
+pages that were fetched ahead; it only decides what is requested early. `answered` has the answers that wait for
+their level.
 """
 
+import copy
 import shutil
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
+from linklake.frontier.paths import CHUNK, COLUMNS, PathTable
 from linklake.frontier.rules import Rules
 from linklake.lake import parquet
-from linklake.lake.catalog import MOST_THREADS, Catalog, open_database, statement
+from linklake.lake.catalog import ALL_COLUMNS, MOST_THREADS, Catalog, open_database, scan, statement
 from linklake.lake.layout import Lake
-from linklake.lake.schema import URL_LOG
+from linklake.lake.schema import AHEAD_LOG, URL_LOG
 from linklake.urls.normalize import host_of
 
-CHUNK = 50_000
-COLUMNS = ", ".join(URL_LOG.names)
-PATH = ("url", "host", "depth", "hops", "via", "parent_url", "barred", "listing")  # what Rules.check takes
-# Only a request could tell these, so a change of settings does not reopen them.
-FOUND_BY_REQUEST = ("robots", "robots_unreachable", "crawl_delay", "private_address", "host_down")
-GOOD_PAGES = """
-    select url, place, fetched_at, content_hash, parse_filename(filename) as part from {}
-    where crawl_id = {} and kind = 'html' and status = 200 and not truncated
-"""
+MEMORY = "200MB"
 
 
 class Frontier:
-    def __init__(self, lake: Lake, crawl_id: int, rules: Rules, sitemaps_of: Callable[[str], list[str] | None]) -> None:
-        self.sitemaps_of = sitemaps_of
+    """`sitemaps_of` gives the sitemaps in an origin's robots.txt. With `new_limits`, all is checked again."""
+
+    def __init__(
+        self,
+        lake: Lake,
+        crawl_id: int,
+        rules: Rules,
+        sitemaps_of: Callable[[str], list[str] | None],
+        new_limits: bool = False,
+    ) -> None:
         self.lake, self.crawl_id, self.rules, self.settings = lake, crawl_id, rules, rules.settings
+        self.sitemaps_of = sitemaps_of
         folder = lake.work_folder(crawl_id) / "frontier"
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir(parents=True)
         threads = min(MOST_THREADS, self.settings.processes)
-        self.db = open_database(folder / "frontier.duckdb", folder / "spill", memory_limit="200MB", threads=threads)
+        self.db = open_database(folder / "frontier.duckdb", folder / "spill", memory_limit=MEMORY, threads=threads)
         self.db.execute("set fsync_mode = 'none'; pragma disable_checkpoint_on_shutdown")
-        self.db.execute("set enable_external_file_cache = false")
+        self.db.execute("set enable_external_file_cache = false; set preserve_insertion_order = false")
         self.catalog = Catalog(lake, self.db)
-        self.catalog.execute(
-            f"create table frontier as select {COLUMNS}, key from _frontier where crawl_id = {crawl_id}"
+        for part in lake.live_parts("ahead", crawl_id) if new_limits else ():
+            part.unlink()  # its paths are found again from the stored pages
+        self.settled = PathTable("frontier", URL_LOG, self.catalog, crawl_id, rules)
+        # A redirect that is fetched ahead widens the scope at once, but may fall outside a budget later.
+        self.ahead = PathTable(
+            "ahead", AHEAD_LOG, self.catalog, crawl_id, replace(rules, scope=copy.deepcopy(rules.scope))
         )
-        if rules.max_good_pages:
-            self.catalog.execute(f"create table good_pages as {GOOD_PAGES.format('_pages', crawl_id)} and live")
-        self.revision = len(lake.live_parts("urls", crawl_id))
-        self._changes: list[pa.Table] = []
-        redirected = "select url from frontier where depth = 0 and via = 'redirect' and not listing"
-        for (url,) in self.db.execute(redirected).fetchall():
-            rules.scope.add(url)
+        self.ahead.provisional = rules.has_budget
+        self.catalog.execute(statement("frontier/setup", crawl_id=crawl_id, saving=bool(rules.max_good_pages)))
+        self.newly_settled = {part.name for part in lake.live_parts("pages", crawl_id)}  # parts with such pages
+        self.drop_overtaken()
+        self._restore_scope(new_limits)
 
     def close(self) -> None:
         self.db.close()
 
+    def interrupt(self) -> None:
+        """End the query that another thread is running."""
+        self.db.interrupt()
+
+    def add_seeds(self, seeds: Sequence[str], listing: bool) -> None:
+        path = {"depth": 0, "hops": 0, "via": "seed", "barred": False, "listing": listing, "priority": False}
+        for start in range(0, len(seeds), CHUNK):
+            numbered = enumerate(seeds[start : start + CHUNK], start)
+            rows = [path | {"url": url, "host": host_of(url), "turn": number} for number, url in numbered]
+            self.settled.admit(parquet.from_rows(URL_LOG, rows))
+        self.settled.save()
+
+    def drop_overtaken(self) -> None:
+        """Drop the paths in `ahead` that are no better than the settled ones."""
+        self.db.execute(statement("frontier/overtaken"))
+
+    def keep_unsettled(self) -> None:
+        """For a crawl that is given up: make final what the lake shows of it."""
+        rows = f"select {COLUMNS}, key from _paths where crawl_id = {self.crawl_id}"
+        self.catalog.execute(f"create or replace table frontier as {rows}; delete from ahead")
+        self.db.execute("delete from answered where key in (select key from frontier where state = 'fetched')")
+
     def value(self, sql: str) -> Any:
         return self.db.execute(sql).fetchall()[0][0]
 
-    def counts(self) -> tuple[int, int]:
-        """How many URLs are fetched, and how many pending."""
-        query = "select count(*) filter (state = 'fetched'), count(*) filter (state = 'pending') from frontier"
-        fetched, pending = self.db.execute(query).fetchall()[0]
-        return fetched, pending
+    def stored_count(self) -> int:
+        """Pages, settled or not."""
+        return int(
+            self.value("select count(part) + (select count(*) from frontier where state = 'fetched') from answered")
+        )
 
     def states(self) -> set[str]:
         """The states that occur, with each reason for a skip in place of `skipped`."""
-        return {state for (state,) in self.db.sql("select distinct coalesce(reason, state) from frontier").fetchall()}
-
-    def is_past_seeds(self) -> bool:
-        return bool(self.value("select count(*) from frontier where state = 'fetched' and depth > 0"))
+        return self._column("select distinct coalesce(reason, state) from frontier")
 
     def rows(self) -> pa.RecordBatchReader:
         return self.db.sql("from frontier").to_arrow_reader(CHUNK)
 
+    def settled_pages(self, parts: Sequence[Path]) -> str:
+        """SQL for the settled pages in these live parts, with their final paths."""
+        return f"({statement('frontier/settled_pages', pages=scan(parts, options=ALL_COLUMNS))})"
+
+    def unsettled_pages(self) -> set[str]:
+        return self._column("select url from answered where part is not null")
+
+    def take_linked_hosts(self) -> dict[str, str]:
+        """The hosts that settled pages link to, each with one such page. Mostly those settled since the last call."""
+        parts, self.newly_settled = self.newly_settled, set()
+        if not parts:
+            return {}
+        links = scan((self.lake.live / "links" / name for name in parts), options=ALL_COLUMNS)
+        is_settled = "md5_number(source_url) in (select key from frontier where state = 'fetched')"
+        return dict(
+            self.db.sql(f"select target_host, min(source_url) from {links} where {is_settled} group by 1").fetchall()
+        )
+
     def urls_in_scope(self, state: str) -> Iterator[str]:
         """In queue order, without sitemaps and feeds."""
-        query = "select url, host from frontier where state = ? and not listing order by depth, turn, url"
-        result = self.db.execute(query, [state])
+        mine = f"from _paths where crawl_id = {self.crawl_id} and state = ? and not listing"
+        result = self.catalog.execute(f"select url, host {mine} order by depth, turn, url", [state])
         while rows := result.fetchmany(CHUNK):
-            yield from (url for url, host in rows if self.rules.scope.covers(url, host))
+            yield from (url for url, host in rows if self.ahead.rules.scope.covers(url, host))
 
     def seed_level(self) -> list[dict[str, Any]]:
         """The seeds and their redirects' targets: url, state, reason and detail."""
@@ -113,78 +156,11 @@ class Frontier:
     def _column(self, sql: str) -> set[str]:
         return {value for (value,) in self.catalog.execute(sql).fetchall() if value}
 
-    @contextmanager
-    def changing(self) -> Iterator[None]:
-        """Make changes that reach both the table and the log, or neither."""
-        self.db.begin()
-        try:
-            yield
-            if any(map(len, self._changes)):
-                path = self.lake.live_part("urls", self.crawl_id, f"{self.revision:08}")
-                parquet.write(path, URL_LOG, map(self._revised, self._changes), live=True)
-                self.revision += 1
-        except Exception:
-            self.db.rollback()
-            raise
-        finally:
-            self._changes = []
-        self.db.commit()
-
-    def add_seeds(self, seeds: Sequence[str], listing: bool) -> None:
-        path = {"depth": 0, "hops": 0, "via": "seed", "barred": False, "listing": listing, "priority": False}
-        rows = [path | {"url": url, "host": host_of(url), "turn": turn} for turn, url in enumerate(seeds)]
-        self.admit(parquet.from_rows(URL_LOG, rows))
-
-    def admit(self, paths: pa.Table) -> None:
-        """Check URLs by their paths, and put them in the place of what was known of them."""
-        if not len(paths):
-            return
-        checked = pa.concat_tables(map(self._check, paths.to_batches(CHUNK)))
-        self.db.register("checked", checked)
-        self.db.execute("delete from frontier where key in (select md5_number(url) from checked)")
-        self.db.execute("insert into frontier by name select *, md5_number(url) as key from checked")
-        self.db.unregister("checked")
-        self._changes.append(checked)
-
-    def resolve(self, outcomes: str) -> pa.Table:
-        """Give pending URLs their final state. `outcomes` is SQL for rows of url, state, reason and detail."""
-        resolved = self.db.sql(f"""
-            update frontier set state = outcome.state, reason = outcome.reason, detail = outcome.detail
-            from ({outcomes}) as outcome
-            where frontier.key = md5_number(outcome.url) and frontier.state = 'pending'
-            returning {COLUMNS}
-        """).to_arrow_table()
-        self._changes.append(resolved)
-        return resolved
-
-    def check_again(self, scope_only: bool = False) -> None:
-        """After the scope or a limit has changed."""
-        open_rows = (
-            "reason = 'scope'" if scope_only else f"coalesce(reason not in {FOUND_BY_REQUEST}, state = 'pending')"
-        )
-        with self.db.cursor() as reader:  # it sees the table as it is now
-            for rows in reader.sql(f"from frontier where {open_rows}").to_arrow_reader(4 * CHUNK):
-                before, after = rows["detail"].fill_null(""), self._check(rows)["detail"].fill_null("")
-                with self.changing():
-                    self.admit(pa.table(rows).filter(pc.not_equal(before, after)))
-
-    def _check(self, paths: pa.RecordBatch) -> pa.Table:
-        columns = {name: paths[name].to_pylist() for name in PATH}
-        refusals = list(map(self.rules.check, *columns.values()))
-        new: dict[str, Iterable[object]] = {
-            "crawl_id": [self.crawl_id] * len(paths),
-            "revision": [0] * len(paths),
-            "state": ["skipped" if refusal else "pending" for refusal in refusals],
-            "reason": [refusal and refusal[0] for refusal in refusals],
-            "detail": [refusal and refusal[1] for refusal in refusals],
-        }
-        if self.settings.assets or self.settings.check_external:  # which request a URL in spite of nofollow
-            new["barred"] = [barred and bool(no) for barred, no in zip(columns["barred"], refusals, strict=True)]
-        if self.rules.priority:
-            inherited = paths["priority"].to_pylist()
-            new["priority"] = list(map(self.rules.goes_first, columns["url"], columns["hops"], inherited))
-        target = parquet.arrow_schema(URL_LOG)
-        return pa.table({name: new[name] if name in new else paths[name] for name in target.names}, target)
-
-    def _revised(self, rows: pa.Table) -> pa.Table:
-        return rows.drop_columns("revision").append_column("revision", pa.repeat(self.revision, len(rows)))
+    def _restore_scope(self, new_limits: bool) -> None:
+        redirected = "select url from {} where depth = 0 and via = 'redirect' and not listing"
+        targets = self._column(redirected.format("frontier"))
+        for table in (self.settled, self.ahead):
+            table.widen_scope(targets | self._column(redirected.format(table.name)))
+            table.save()
+        if new_limits:
+            self.settled.check_again()

@@ -7,6 +7,7 @@ MAX_PARAMETERS = 100
 # A block of segments three times in a row. Numbers and letters need five: /2020/01/01/01 and /a/a/a/ are real.
 REPEATS = re.compile(r"((?:/[^/]*){1,10}?)\1\1(?=/|$)")
 REPEATED_PARAMETERS = re.compile(r"((?:&[^&]+){1,5}?)\1\1(?=&|$)")
+SIXFOLD = re.compile(r"(.+?)\1{5}")
 NESTED_ESCAPES = re.compile(r"%(?:25){4}|(?:amp(?:;|%3B)){3}", re.I)
 
 
@@ -35,3 +36,8 @@ def growth_in(url: str, parent_url: str | None) -> str | None:
         if not piece.isdigit() and url.endswith(piece * 6):
             return f"the URL keeps growing by {piece}"
     return None
+
+
+def may_be_growing(url: str) -> bool:
+    """Whether there is any parent from which `growth_in` would take the URL for a trap."""
+    return SIXFOLD.match(url[::-1]) is not None

@@ -14,17 +14,19 @@ from typing import Any, TypeVar
 import duckdb
 
 from linklake.lake.layout import Lake
-from linklake.lake.schema import SNAPSHOTS, TABLES, URL_LOG, URLS, Table
+from linklake.lake.schema import LIVE_TABLES, SNAPSHOTS, TABLES, Table
 
 T = TypeVar("T")
 Connection = duckdb.DuckDBPyConnection
 VIEWS = Path(__file__).with_name("views")
 MOST_THREADS = 4
+ALL_COLUMNS = ", union_by_name = true"  # a lake's older files may lack some
+RELATION = re.compile(r"\b(?:from|join)\s+(\w+)|(\w+)\(|(?<=\()(_\w+)")  # as our own views name one
 NUMBERED = ", filename = true, file_row_number = true"
 
 
 def statement(name: str, **blanks: object) -> str:
-    """The SQL in a package's sql/ folder, such as "frontier/plan", with its blanks filled in."""
+    """The SQL in a package's sql/ folder, such as "frontier/due", with its blanks filled in."""
     package, file = name.rsplit("/", 1)
     return (Path(__file__).parents[1] / package / "sql" / f"{file}.sql").read_text(encoding="utf-8").format(**blanks)
 
@@ -56,7 +58,7 @@ class Catalog:
 
     def __init__(self, lake: Lake, connection: Connection, *more_views: Path) -> None:
         self.lake, self.connection = lake, connection
-        self.stored = {f"_{name}": URL_LOG if table is URLS else table for name, table in TABLES.items()}
+        self.stored = {f"_{name}": table for name, table in LIVE_TABLES.items()}
         self.files: dict[str, Path] = {}
         self.missing = {*self.stored, *(table.name for table in SNAPSHOTS), "_published", "_counted"}
         self._add(VIEWS, *more_views)
@@ -123,7 +125,7 @@ class Catalog:
 
     def _make(self, name: str) -> None:
         definition = self._definition(name)
-        self.provide(_code_of(definition))
+        self.provide(" ".join(map("".join, RELATION.findall(_code_of(definition)))))
         is_macro = re.search("^create ", definition, re.M)
         self.connection.execute(definition if is_macro else f"create temp view {name} as {definition}")
 

@@ -1,11 +1,13 @@
 """Turns a crawl's many live parts into a few large files."""
 
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from linklake.lake.catalog import NUMBERED, Connection, scan
+import pyarrow as pa
+
+from linklake.lake.catalog import ALL_COLUMNS, NUMBERED, Connection, scan
 from linklake.lake.layout import Lake, crawl_of
 
 FILE_BYTES = 400_000_000  # of live parts; the published file is about half that
@@ -14,21 +16,33 @@ FILE_BYTES = 400_000_000  # of live parts; the published file is about half that
 Merge = tuple[Path, dict[Path, list[int] | None]]
 
 
-def plan_merges(lake: Lake, connection: Connection, crawl_id: int) -> list[Merge]:
-    """What to merge so that pages, links and new bodies are in tables/. A rerun starts afresh."""
-    for table in ("pages", "links", "bodies"):
+def plan_merges(lake: Lake, connection: Connection, crawl_id: int, dropped: Collection[str]) -> list[Merge]:
+    """What to merge so that links, requests and new bodies are in tables/. A rerun starts afresh.
+
+    `dropped` are the URLs of the pages that were fetched ahead, and fell outside a limit.
+    """
+    for table in ("pages", "links", "requests", "bodies"):
         for stale in lake.table_files(table, crawl_id):
             stale.unlink()
-    counted = {path.name for path in lake.live_parts("pages", crawl_id)}
+    connection.register("_dropped", pa.table({"url": pa.array(dropped, pa.string())}))
+    pages = lake.live_parts("pages", crawl_id)
+    counted = {path.name for path in pages}
+    parts = {
+        table: [path for path in lake.live_parts(table, crawl_id) if path.name in counted]
+        for table in ("bodies", "links", "requests")
+    }
+    sources = {
+        "bodies": _new_bodies(lake, connection, parts["bodies"], pages),
+        "links": dict.fromkeys(parts["links"]) | (_kept_links(connection, parts["links"]) if dropped else {}),
+        "requests": dict.fromkeys(parts["requests"]),
+    }
     merges: list[Merge] = []
-    for table in ("bodies", "links", "pages"):
-        parts = [path for path in lake.live_parts(table, crawl_id) if path.name in counted]
-        sources = _new_bodies(lake, connection, parts) if table == "bodies" else dict.fromkeys(parts)
-        groups = list(groups_of(sources, FILE_BYTES)) or (
+    for table, rows in sources.items():
+        groups = list(groups_of(rows, FILE_BYTES)) or (
             [] if lake.table_files(table) else [[]]
         )  # so that a glob matches
         for number, group in enumerate(groups):
-            merges.append((lake.table_file(table, crawl_id, str(number)), {path: sources[path] for path in group}))
+            merges.append((lake.table_file(table, crawl_id, str(number)), {path: rows[path] for path in group}))
     return merges
 
 
@@ -47,20 +61,38 @@ def sweep(lake: Lake) -> None:
             folder.rmdir()
 
 
-def _new_bodies(lake: Lake, connection: Connection, parts: list[Path]) -> dict[Path, list[int] | None]:
+def _new_bodies(
+    lake: Lake, connection: Connection, parts: list[Path], pages: list[Path]
+) -> dict[Path, list[int] | None]:
     if not parts:
         return {}
+    kept = f"{scan(pages, options=ALL_COLUMNS)} anti join _dropped using (url)"
     stored = lake.published_files("bodies")
     known = f"anti join {scan(stored)} as stored using (content_hash)" if stored else ""
     found = connection.execute(f"""
         with firsts as (
             select min({{'part': parse_filename(filename), 'row': file_row_number}}) as location
             from {scan(parts, options=NUMBERED)} as parts {known}
+            where content_hash in (select content_hash from {kept})
             group by content_hash
         )
         select location.part, list(location.row order by location.row) from firsts group by all order by all
     """)
     return {parts[0].with_name(name): rows for name, rows in found.fetchall()}
+
+
+def _kept_links(connection: Connection, parts: list[Path]) -> dict[Path, list[int] | None]:
+    """For the parts that hold links of dropped pages."""
+    links = (
+        f"(select *, source_url in (from _dropped) as is_dropped from {scan(parts, options=NUMBERED + ALL_COLUMNS)})"
+    )
+    found = connection.execute(f"""
+        select parse_filename(filename), list(file_row_number order by file_row_number) filter (not is_dropped)
+        from {links}
+        where filename in (select filename from {links} where is_dropped)
+        group by all
+    """)
+    return {parts[0].with_name(name): rows or [] for name, rows in found.fetchall()}
 
 
 def groups_of(parts: Iterable[Path], group_bytes: int) -> Iterator[list[Path]]:

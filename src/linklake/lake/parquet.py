@@ -55,11 +55,11 @@ def write(path: Path, table: Table, pieces: Iterable[pa.Table | pa.RecordBatch],
             writer.write_table(group)
 
 
-def read(path: Path) -> Iterator[pa.Table]:
+def read(path: Path, columns: list[str] | None = None) -> Iterator[pa.Table]:
     """A file's row groups, one at a time."""
     with pq.ParquetFile(path) as file:
         for group in range(file.num_row_groups):
-            yield file.read_row_group(group, use_threads=False)
+            yield file.read_row_group(group, columns, use_threads=False)
 
 
 def merge(path: Path, sources: Mapping[Path, list[int] | None]) -> None:

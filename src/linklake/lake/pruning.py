@@ -24,9 +24,15 @@ def prune(lake: Lake, keep: int) -> Pruned:
         kept = {crawl_id for (crawl_id,) in catalog.execute(statement("lake/kept", keep=keep)).fetchall()}
         dropped = lake.published() - kept
         if dropped:
-            for batch in lake.work.glob("*/batch-*"):  # an unfinished crawl's requests point into the old files
-                shutil.rmtree(batch)
-        for table in ("crawls", "pages", "links", "urls"):  # without its row in crawls, a crawl is in no view
+            for folder in lake.work.glob("[0-9]*"):  # an unfinished crawl's unparsed 304s point into the old files
+                shutil.rmtree(folder)
+        for table in (
+            "crawls",
+            "pages",
+            "links",
+            "urls",
+            "requests",
+        ):  # without its row in crawls, a crawl is in no view
             for path in lake.table_files(table):
                 if crawl_of(path) not in kept:
                     path.unlink()

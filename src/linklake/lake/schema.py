@@ -137,6 +137,26 @@ URLS = table(
     ("reason", TEXT, "Why it was skipped; docs/promises.md lists the reasons."),
     ("detail", TEXT, "The rule or line that decided."),
 )
+REQUESTS = table(
+    "requests",
+    "an HTTP request of one crawl, retries and robots.txt included",
+    CRAWL_ID,
+    ("url", TEXT, "The URL."),
+    HOST,
+    ("purpose", TEXT, "`page`, `robots`, `redirect` (followed at once, to send a cookie back) or `render`."),
+    ("started_at", TIME, "When it began."),
+    ("elapsed_ms", REAL, "How long it took."),
+    ("status", INT, "The HTTP status; null if no answer came."),
+    ("pause", REAL, "The seconds that had to pass since the host's reply before."),
+)
+
+PROVISIONAL = (
+    "provisional",
+    FLAG,
+    "Whether it was ahead of its level under a page budget, and so may yet fall outside.",
+)
+# A live part of `pages` has the path that was known at the request. The frontier has the one that counts.
+PAGE_PARTS = table("pages", PAGES.grain, *PAGES.columns, PROVISIONAL)
 # The live parts of `urls` are a log of the frontier's changes, with all that is needed to rebuild it.
 URL_LOG = table(
     "urls",
@@ -147,8 +167,13 @@ URL_LOG = table(
     ("listing", FLAG, "Whether a sitemap or feed is expected."),
     ("priority", FLAG, "Whether it goes first in its level."),
     ("turn", BIG, "Its parent's place and its link's position, as one number that sorts."),
+    ("place", BIG, "Its place in its level's queue, once it is fetched and settled."),
+    ("waits", FLAG, "Whether a better path could rule it out, so that it is not fetched ahead."),
+    PROVISIONAL,
     ("revision", INT, "The highest one of a URL holds."),
 )
+# The same, for the paths that lead through pages whose level has not settled. It is never published.
+AHEAD_LOG = URL_LOG._replace(name="ahead")
 
 SITE = ("site", TEXT, "The site: an origin, such as `https://example.com`.")
 LAST_CRAWL = ("crawl_id", INT, "The last crawl that saw it.")
@@ -232,4 +257,5 @@ DOMAIN_RANKS = table(
 )
 
 SNAPSHOTS = (SITES, FEEDS, SITE_LINKS, FULL_CRAWLS, PAGE_RANKS, DOMAIN_RANKS)
-TABLES = {table.name: table for table in (CRAWLS, PAGES, BODIES, LINKS, URLS, *SNAPSHOTS)}
+TABLES = {table.name: table for table in (CRAWLS, PAGES, BODIES, LINKS, URLS, REQUESTS, *SNAPSHOTS)}
+LIVE_TABLES = TABLES | {table.name: table for table in (PAGE_PARTS, URL_LOG, AHEAD_LOG)}

@@ -1,8 +1,11 @@
 """What a run shows in Prefect's UI: log lines, a progress bar and a summary."""
 
 import re
+import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import copy_context
 from uuid import UUID
 
 from prefect import get_run_logger
@@ -10,9 +13,10 @@ from prefect.artifacts import create_markdown_artifact, create_progress_artifact
 
 from linklake.analysis.summary import Summary, count
 from linklake.crawling.active import ActiveCrawl
-from linklake.crawling.progress import log
+from linklake.crawling.progress import Progress, log
+from linklake.workers.pool import in_background
 
-UPDATE_INTERVAL = 5.0
+REPORT_INTERVAL, UPDATE_INTERVAL = 0.25, 5.0
 
 
 def log_line(message: str) -> None:
@@ -35,17 +39,29 @@ def post_domains(new: Mapping[str, str]) -> None:
     create_markdown_artifact(as_code(lines), key="new-domains", description=count(len(new), "new domain"))
 
 
-class ProgressReporter:
-    """Keeps the terminal, Prefect's progress bar and the crawl's output files current."""
+def update_files(crawl: ActiveCrawl, at_once: bool = False) -> None:
+    for line in crawl.update_files(at_once):
+        log_line(line)
 
-    def __init__(self) -> None:
-        self.id: UUID = create_progress_artifact(0.0, key="crawl-progress")  # type: ignore[assignment]
-        self.updated = time.monotonic()
 
-    def update(self, crawl: ActiveCrawl, at_once: bool = False) -> None:
-        (progress := crawl.progress).report()
-        for line in crawl.update_files(at_once):
-            log_line(line)
-        if at_once or time.monotonic() - self.updated > UPDATE_INTERVAL:
-            update_progress_artifact(self.id, 100 * progress.fraction, str(progress))
-            self.updated = time.monotonic()
+@contextmanager
+def reporting(progress: Progress) -> Iterator[None]:
+    """Keep the terminal and Prefect's progress bar current, whatever the flow's own thread is busy with."""
+    artifact: UUID = create_progress_artifact(0.0, key="crawl-progress")  # type: ignore[assignment]
+    done = threading.Event()
+
+    def report() -> None:
+        posted = time.monotonic()
+        while not done.wait(REPORT_INTERVAL):
+            progress.report()
+            if time.monotonic() - posted > UPDATE_INTERVAL:
+                update_progress_artifact(artifact, 100 * progress.fraction, str(progress))
+                posted = time.monotonic()
+
+    reporter = in_background(copy_context().run, report)
+    try:
+        yield
+    finally:
+        done.set()
+    reporter.result()
+    update_progress_artifact(artifact, 100 * progress.fraction, f"{progress.done:,} pages")

@@ -6,12 +6,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
-from prefect.client.orchestration import get_client
-from prefect.settings import Settings as PrefectSettings
-from prefect.settings import get_current_settings
-
 from linklake import __version__
-from linklake.credentials import without_password
 from linklake.errors import CrawlError, UsageError
 from linklake.lake.layout import Lake
 from linklake.runtime.requirements import CONNECT_SECONDS, check_requirements
@@ -34,7 +29,7 @@ def check_cluster(client: Any, settings: Settings, lake: Lake) -> None:
     _require_package("scheduler", version)
     lake.work.mkdir(exist_ok=True)
     with tempfile.NamedTemporaryFile(dir=lake.work) as token:
-        problems = client.run(_problem_here, settings, Path(token.name), get_current_settings())
+        problems = client.run(_problem_here, settings, Path(token.name))
     for worker, problem in problems.items():
         if problem:
             raise CrawlError(f"The Dask worker {worker} {problem}")
@@ -48,20 +43,11 @@ def _require_package(member: str, version: object) -> None:
         raise CrawlError(f"The Dask {member} needs linklake {__version__}, and {found}. Install linklake[dask] there.")
 
 
-def _problem_here(settings: Settings, token: Path, prefect: PrefectSettings) -> str | None:
-    from prefect.context import SettingsContext, get_settings_context
-
+def _problem_here(settings: Settings, token: Path) -> str | None:
     if not os.access(token, os.R_OK | os.W_OK):
         return f"cannot see or write to the lake {token.parents[1]}. Mount it there at that path, for the same user."
     try:
         check_requirements(settings.model_copy(update={"dask": None}))
     except UsageError as error:
         return f"is not ready: {error}"
-    with (
-        SettingsContext(profile=get_settings_context().profile, settings=prefect),
-        get_client(sync_client=True, httpx_settings={"timeout": CONNECT_SECONDS}) as server,
-    ):
-        if server.api_healthcheck():
-            url = without_password(str(prefect.api.url))
-            return f"cannot reach the Prefect server at {url}. Set PREFECT_API_URL to one that all machines can reach."
     return None

@@ -1,4 +1,4 @@
-"""The process pools of a Dask worker. They travel with a task by name, and end when that worker does."""
+"""The process pools of a Dask worker. They end when that worker does."""
 
 import threading
 from collections.abc import Callable
@@ -21,23 +21,19 @@ _pools = cache(lambda module: Pool(MOST_PROCESSES, module))
 _starting = threading.Lock()
 
 
-class DaskParsers:
-    def run(self, function: Callable[..., T], *arguments: object) -> T:
-        return _pool(PARSER).run(function, *arguments)
+def run_parser(function: Callable[..., T], *arguments: object) -> T:
+    return _pool(PARSER).run(function, *arguments)
 
 
-class DaskFetchers:
-    def run(self, function: Callable[..., T], *arguments: Any) -> T:
-        """The first argument is the batch's folder."""
-        worker, done = get_worker(), threading.Event()
-        task = worker.state.tasks[worker.get_current_task()]
-        if task.state == "executing":  # and not a retry, which has seceded already
-            secede()  # type: ignore[no-untyped-call]  # frees the thread's slot for the tasks that parse
-        threading.Thread(target=_stop_when_cancelled, args=(task, arguments[0], done), daemon=True).start()
-        try:
-            return _pool(FETCHER).run(function, *arguments)
-        finally:
-            done.set()
+def run_fetcher(function: Callable[..., T], spool: Path, *arguments: object) -> T:
+    worker, done = get_worker(), threading.Event()
+    task = worker.state.tasks[worker.get_current_task()]
+    secede()  # type: ignore[no-untyped-call]  # frees the thread's slot for the tasks that parse
+    threading.Thread(target=_stop_when_cancelled, args=(task, Spool(spool), done), daemon=True).start()
+    try:
+        return _pool(FETCHER).run(function, spool, *arguments)
+    finally:
+        done.set()
 
 
 def _pool(module: str) -> Pool:
@@ -45,10 +41,10 @@ def _pool(module: str) -> Pool:
         return _pools(module)
 
 
-def _stop_when_cancelled(task: Any, batch: Path, done: threading.Event) -> None:
+def _stop_when_cancelled(task: Any, spool: Spool, done: threading.Event) -> None:
     """When the flow is killed, Dask cancels its tasks, but cannot stop those that run."""
     while not done.wait(WATCH_INTERVAL):
         if task.state == "cancelled":
-            with suppress(OSError):  # the next run has moved the batch, which stops it too
-                Spool(batch).stop.touch()
+            with suppress(OSError):  # the next run has moved the spool, which stops it too
+                spool.stop()
             return

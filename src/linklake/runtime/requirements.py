@@ -24,7 +24,7 @@ def check_requirements(settings: Settings) -> None:
 
         find_chromium()
     if settings.dask:
-        _require_extra("dask", "prefect_dask")
+        _require_extra("dask", "distributed")
         _require_scheduler(settings.dask)
 
 

@@ -1,18 +1,31 @@
 """What all of our tasks have in common."""
 
+import time
+from collections import defaultdict, deque
 from typing import Any
+from uuid import UUID
 
 from prefect.cache_policies import NO_CACHE
 
-from linklake.fetch.spool import Superseded
 from linklake.workers.pool import PoolClosed
 
+# A level may last for days, so it is failures in quick succession that end a run.
+MAX_FAILURES, FAILURE_SECONDS = 8, 600
 
-def _worth_retrying(task: object, task_run: object, state: Any) -> bool:
-    return not isinstance(state.data, PoolClosed | Superseded)
+_failures: dict[UUID, deque[float]] = defaultdict(lambda: deque(maxlen=MAX_FAILURES + 1))
+
+
+def _worth_retrying(task: object, task_run: Any, state: Any) -> bool:
+    (times := _failures[task_run.id]).append(time.monotonic())
+    too_many = len(times) > MAX_FAILURES and times[-1] - times[0] < FAILURE_SECONDS
+    return not (too_many or isinstance(state.data, PoolClosed))
 
 
 # The lake, not Prefect's cache, knows what is done.
 PLAIN: dict[str, Any] = {"cache_policy": NO_CACHE, "persist_result": False}
 # A failure of the web is a row. These retries are for ours, such as a killed worker.
-RETRYING: dict[str, Any] = PLAIN | {"retries": 8, "retry_delay_seconds": 0.5, "retry_condition_fn": _worth_retrying}
+RETRYING: dict[str, Any] = PLAIN | {
+    "retries": 10_000,
+    "retry_delay_seconds": 0.2,
+    "retry_condition_fn": _worth_retrying,
+}

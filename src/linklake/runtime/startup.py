@@ -18,6 +18,8 @@ from linklake.runtime.submitter import TaskSubmitter
 from linklake.settings import Settings
 from linklake.workers.pools import WorkerPools
 
+MOST_TASKS = 10_000  # one for each fetcher, and two more; their threads start as they are needed
+
 
 def gather_credentials(settings: Settings) -> Credentials:
     """From the environment, then a Secret block, then the caller; the later wins."""
@@ -39,18 +41,17 @@ def open_session(
     with ExitStack() as stack:
         lake = stack.enter_context(writing(Lake(settings.lake)))
         sweep(lake)
-        runner = stack.enter_context(ThreadPoolTaskRunner(max_workers=2 * settings.processes + 1))  # type: ignore[var-annotated]
-        # The pools close first, which frees the runner's threads.
+        runner = stack.enter_context(ThreadPoolTaskRunner(max_workers=MOST_TASKS))  # type: ignore[var-annotated]
         pools = stack.enter_context(closing(WorkerPools(settings.processes)))
+        session, submitter = Session(lake, settings, pools, secrets, typed_seeds), TaskSubmitter(runner)
+        stack.enter_context(closing(session.hosts))
         if settings.dask:
             from linklake.runtime.cluster import open_cluster  # Dask is an extra
 
-            submitter = stack.enter_context(open_cluster(settings, lake))
-        else:
-            submitter = TaskSubmitter(runner, pools.fetchers, pools.parsers, pools.size)
-        session = Session(lake, settings, pools, secrets, typed_seeds)
+            cluster = stack.enter_context(open_cluster(settings, lake))
+            session.fetchers, session.parsers = cluster.fetchers, cluster.parsers
+            submitter.checks.append(cluster.check)
         yield session, submitter
-        session.hosts.close()
 
 
 def _from_block(name: str) -> Credentials:

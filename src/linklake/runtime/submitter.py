@@ -1,44 +1,47 @@
-"""Submits the tasks that run beside the flow, and wakes the flow when one ends."""
+"""Submits the tasks that run beside the flow, and waits for them."""
 
-import threading
+import concurrent.futures
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from prefect import Task
-from prefect.futures import PrefectFuture
-from prefect.task_runners import TaskRunner
+from prefect.client.schemas.objects import RunInput, TaskRunResult
+from prefect.futures import PrefectConcurrentFuture
+from prefect.task_runners import ThreadPoolTaskRunner
 
-from linklake.runtime.artifacts import ProgressReporter
-from linklake.workers.pool import Executor
-
-TICK = 0.05
+TICK = 0.2
 
 
 class TaskSubmitter:
-    """`fetchers` and `parsers` are the processes for its tasks, and `slots` is how many of each may work at once."""
+    """`checks` are called while it waits, and raise to end the run."""
 
-    def __init__(self, runner: TaskRunner[Any], fetchers: Executor, parsers: Executor, slots: int) -> None:
-        self.runner, self.fetchers, self.parsers, self.slots = runner, fetchers, parsers, slots
-        self.progress = ProgressReporter()
-        self._ended: set[int] = set()
-        self._wake = threading.Event()
+    def __init__(self, runner: ThreadPoolTaskRunner[Any]) -> None:
+        self.runner = runner
+        self.checks: list[Callable[[], None]] = []
+        self._running: dict[concurrent.futures.Future[Any], PrefectConcurrentFuture[Any]] = {}
 
-    def submit(self, task: Task[..., Any], **parameters: object) -> PrefectFuture[Any]:
-        future: PrefectFuture[Any] = self.runner.submit(task, parameters)
-        future.add_done_callback(lambda _: self._note_end(id(future)))
+    def submit(
+        self, task: Task[..., Any], fed_by: Iterable[PrefectConcurrentFuture[Any]] = (), **parameters: object
+    ) -> PrefectConcurrentFuture[Any]:
+        """`fed_by` draws edges in Prefect's UI. Unlike `wait_for`, it lets the tasks run at the same time."""
+        inputs: set[RunInput] = {TaskRunResult(id=future.task_run_id) for future in fed_by}
+        future: PrefectConcurrentFuture[Any] = self.runner.submit(task, parameters, dependencies={"crawl": inputs})
+        self._running[future.wrapped_future] = future
         return future
 
-    def collect(self, futures: list[PrefectFuture[Any]]) -> list[Any]:
-        """Take out the futures that are done, and return their results or raise their errors."""
-        done = [future for future in futures if id(future) in self._ended]
-        for future in done:
-            futures.remove(future)
-            self._ended.remove(id(future))
-        return [future.result() for future in done]
-
-    def wait(self) -> None:
-        self._wake.wait(TICK)
-        self._wake.clear()
-
-    def _note_end(self, key: int) -> None:
-        self._ended.add(key)
-        self._wake.set()
+    @contextmanager
+    def waiting(self, on_failure: Callable[[], None]) -> Iterator[None]:
+        """Wait for the tasks that the block submits. `on_failure` must make them all end."""
+        try:
+            yield
+            while self._running:
+                for ended in concurrent.futures.wait(self._running, TICK, "FIRST_COMPLETED").done:
+                    self._running.pop(ended).result()
+                for check in self.checks:
+                    check()
+        except BaseException:
+            on_failure()
+            concurrent.futures.wait(self._running)
+            self._running.clear()
+            raise

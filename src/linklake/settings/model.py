@@ -88,6 +88,9 @@ class Settings(BaseModel):
         POLITENESS, 60.0, "Skip a host whose Crawl-delay is more seconds than this.", "DURATION"
     )
     per_host: Count = setting(POLITENESS, 1, "Concurrent requests to one host. More than 1 needs a delay of 0.", "N")
+    per_server: Count = setting(
+        POLITENESS, 20, "Most requests in one --delay to all hosts of one registered domain, or on one address.", "N"
+    )
     rate: Rate = setting(POLITENESS, None, "Most requests a second, all hosts together.", "N")
     user_agent: HeaderValue = setting(
         POLITENESS,
@@ -111,7 +114,9 @@ class Settings(BaseModel):
     lake: Path | None = setting(RUNNING, None, "The lake's folder. Default: $LINKLAKE_LAKE, else data/lake.", "PATH")
     restart: bool = setting(RUNNING, False, "Start a new crawl rather than resume an unfinished one, whose rows stay.")
     threads: Count = setting(RUNNING, 512, "Most concurrent requests, all hosts together.", "N")
-    workers: Limit = setting(RUNNING, None, "Processes that fetch, and as many that parse. Default: the cores.", "N")
+    workers: Limit = setting(
+        RUNNING, None, "Processes that parse; for every four, one more fetches. Default: the cores.", "N"
+    )
     dask: DaskAddress = setting(
         RUNNING, None, "Fetch and parse on the Dask cluster with this scheduler, such as tcp://HOST:8786.", "ADDRESS"
     )

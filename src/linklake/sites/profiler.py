@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from linklake.frontier.store import Frontier
 from linklake.inputs.site_lists import SiteLists
-from linklake.lake.catalog import scan, statement
+from linklake.lake.catalog import ALL_COLUMNS, scan, statement
 from linklake.lake.crawls import now
 from linklake.lake.schema import FEEDS, SITE_LINKS, SITES
 from linklake.lake.snapshots import amend, rows_of
@@ -37,10 +37,14 @@ class Profiler:
         self.catalog, self.lake, self.crawl_id = frontier.catalog, frontier.lake, frontier.crawl_id
         parts = self.lake.live_parts("pages", self.crawl_id)
         self.tables = {
-            table: scan((self.lake.live / table / part.name for part in parts), options=", filename = true")
-            for table in ("pages", "links", "bodies")
+            table: scan(
+                (self.lake.live / table / part.name for part in parts), options=ALL_COLUMNS + ", filename = true"
+            )
+            for table in ("links", "bodies")
             if parts
         }
+        if parts:
+            self.tables["pages"] = frontier.settled_pages(parts)
 
     def profile(self) -> None:
         if not self.tables:

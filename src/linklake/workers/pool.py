@@ -9,8 +9,10 @@ import pickle
 import queue
 import subprocess
 import sys
+import threading
 from collections import defaultdict
 from collections.abc import Callable
+from concurrent.futures import Future
 from typing import IO, Any, Protocol, TypeVar, cast
 
 from linklake.errors import CrawlError
@@ -28,6 +30,10 @@ ENVIRONMENT = {
 
 class Executor(Protocol):
     """Calls a function in another process."""
+
+    @property
+    def size(self) -> int:
+        """How many calls may run at once."""
 
     def run(self, function: Callable[..., T], *arguments: object) -> T: ...
 
@@ -53,6 +59,20 @@ def start_child(module: str, *arguments: str, **options: Any) -> "subprocess.Pop
     return subprocess.Popen(command, stdin=pipe, stdout=pipe, env=environment, process_group=0, **options)
 
 
+def in_background(function: Callable[..., T], *arguments: object) -> Future[T]:
+    """On a thread that, unlike an executor's, does not keep the program from ending."""
+    future: Future[T] = Future()
+
+    def call() -> None:
+        try:
+            future.set_result(function(*arguments))
+        except BaseException as error:  # noqa: BLE001 - the future raises it
+            future.set_exception(error)
+
+    threading.Thread(target=call, daemon=True).start()
+    return future
+
+
 _prestarted: "dict[str, list[subprocess.Popen[bytes]]]" = defaultdict(list)
 
 
@@ -65,7 +85,7 @@ def prestart(count: int, preload: str) -> None:
 class Pool:
     def __init__(self, size: int, preload: str) -> None:
         prestart(1, preload)
-        self.preload, self.closed, self.workers = preload, False, _prestarted.pop(preload)
+        self.size, self.preload, self.closed, self.workers = size, preload, False, _prestarted.pop(preload)
         self.idle: queue.LifoQueue[subprocess.Popen[bytes] | None] = queue.LifoQueue()
         for worker in [None] * (size - len(self.workers)) + self.workers:  # None: started when it is needed
             self.idle.put(worker)

@@ -1,14 +1,17 @@
 """The processes that do the tasks' heavy work."""
 
+import math
+
 from linklake.workers.pool import Pool, prestart
 
 FETCHER, PARSER = "linklake.fetch.fetcher", "linklake.crawling.extraction"
+PARSERS_PER_FETCHER = 4  # a page takes about four times as long to parse as to fetch
 
 
 def prestart_workers(size: int) -> None:
     """Start the first workers now, so that they get ready while Prefect is imported."""
-    for module in (FETCHER, PARSER):
-        prestart(min(size, 2), module)
+    prestart(1, FETCHER)
+    prestart(min(size, 2), PARSER)
 
 
 class WorkerPools:
@@ -16,7 +19,7 @@ class WorkerPools:
 
     def __init__(self, size: int) -> None:
         self.size = size
-        self.fetchers, self.parsers = Pool(size, FETCHER), Pool(size, PARSER)
+        self.fetchers, self.parsers = Pool(math.ceil(size / PARSERS_PER_FETCHER), FETCHER), Pool(size, PARSER)
 
     def close(self) -> None:
         self.fetchers.close()

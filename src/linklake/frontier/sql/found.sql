@@ -1,8 +1,6 @@
--- One row per URL to which these pages give a better path than the frontier has.
+-- One row per URL to which the pages in `_sources` give a better path than the frontier has.
 with sources as (
-    select pages.url as parent_url, pages.place, frontier.depth, frontier.hops, frontier.listing, priority, turn
-    from {pages} as pages
-    join frontier on frontier.key = md5_number(pages.url)
+    select url as parent_url, place, depth, hops, listing, priority, turn from _sources
 ),
 
 followed as (
@@ -43,7 +41,4 @@ select
     path.hops > 0 and not path.late as priority
 from best
 left join frontier as known on known.key = md5_number(best.url)
-where known.key is null
-    or known.state in ({replaceable}) and
-        (path.barred, path.depth, path.hops, path.late, path.turn, path.parent_url)
-        < (known.barred, known.depth, known.hops, known.hops > 0 and not known.priority, known.turn, known.parent_url)
+where {is_better}

@@ -1,6 +1,6 @@
 -- One row per site that has a good HTML page: the shallowest, with its body.
 with good as (
-    select site_of(url) as site, * exclude (filename) from {pages} where kind = 'html' and status = 200
+    select site_of(url) as site, * from {pages} where kind = 'html' and status = 200
 ),
 
 starts as (

@@ -1,7 +1,8 @@
--- One row per URL of an unfinished crawl: its latest row in the frontier's log.
+-- Each URL's latest row in a log of the frontier, for unfinished crawls.
+create temp macro _latest_rows(log_name) as table
 with log as (
     select * exclude (filename, live), md5_number(url) as key
-    from _urls
+    from query_table(log_name)
     where live and crawl_id not in (from _published)
 ),
 

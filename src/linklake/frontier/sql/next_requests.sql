@@ -1,0 +1,27 @@
+-- One row per URL to send now: the first `room` of each host in `_rooms`. Nothing here sorts all that is pending.
+with waiting as not materialized (
+    select key, host, position, room, is_long
+    from {unrequested}
+    join _rooms using (host)
+    where ready and position <= {last_position}
+),
+
+-- min(x, n) reserves n slots for each group, so the hosts with short queues must stay out of it.
+cutoffs as (
+    select host, list_max(min(position, {share})) as cutoff from waiting where is_long group by host
+),
+
+chosen as (
+    select key, position
+    from waiting
+    left join cutoffs using (host)
+    where cutoff is null or position <= cutoff
+    qualify row_number() over (partition by host order by position, key) <= room
+    order by position, key
+    limit {limit}
+)
+
+select url, host, depth, parent_url, hops, via, listing, is_due
+from {unrequested}
+semi join chosen using (key, position)
+order by position, key

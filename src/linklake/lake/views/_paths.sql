@@ -1,0 +1,28 @@
+-- One row per URL of an unfinished crawl, with the shortest path so far.
+with settled as (
+    from _latest_rows(_urls)
+),
+
+shorter as (
+    select ahead.*
+    from _latest_rows(_ahead) as ahead
+    left join settled using (crawl_id, key)
+    where not ahead.provisional and (
+        settled.key is null
+        or settled.state <> 'fetched'
+        and (ahead.barred, ahead.depth, ahead.hops) < (settled.barred, settled.depth, settled.hops)
+    )
+),
+
+-- A page is stored a moment before the frontier records it.
+stored as (
+    select crawl_id, url, true as is_stored from _pages where live and provisional is not true
+)
+
+select * exclude (is_stored) replace (
+    if(is_stored, 'fetched', state) as state,
+    if(is_stored, null, reason) as reason,
+    if(is_stored, null, detail) as detail
+)
+from (from settled anti join shorter using (crawl_id, key) union all from shorter)
+left join stored using (crawl_id, url)

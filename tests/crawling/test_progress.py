@@ -1,0 +1,37 @@
+import time
+
+from linklake.crawling.progress import Progress, Remainder
+from linklake.crawling.time_left import time_left
+from linklake.fetch.host_store import HostStore
+from linklake.fetch.hosts import HostState
+from linklake.lake.layout import Lake
+from support.frontiers import BareFrontier
+
+
+def running(done, remainder, **options):
+    progress = Progress(**options)
+    progress.report()
+    progress.advance(done, 0)
+    progress.report()
+    progress.expect(done, remainder)
+    return progress
+
+
+def test_the_time_left_is_that_of_the_slowest_host_within_the_budgets(tmp_path):
+    seeds = [f"http://{host}.test/{n}" for host, size in {"large": 500, "slow": 10}.items() for n in range(size)]
+    hosts = HostStore(Lake(tmp_path))
+    hosts.update({"slow.test": HostState(latency=4)}, 1, time.time())
+    for budget, expected in {None: (510, "large.test", 500), 20: (30, "slow.test", 50)}.items():
+        run = BareFrontier(tmp_path / str(budget), seeds, max_pages_per_host=budget)
+        run.step()
+        assert time_left(run.selector, hosts) == expected
+
+
+def test_what_is_shown():
+    remainder = Remainder(20_000, "a.test", 21_600)
+    assert str(running(300, remainder)).endswith("6:00:00 left for a.test")
+    assert str(running(300, remainder, max_pages=300)).endswith("0:00:00 left")
+    (progress := running(300, remainder)).deadline = time.monotonic() + 3600
+    assert str(progress).endswith("left until --max-time")
+    progress.begin("rank")
+    assert str(progress).startswith("rank: 300 pages, working for")
