@@ -1,29 +1,18 @@
-"""With default politeness, how near the crawl comes to the speed that the pauses allow."""
+"""With default politeness, how near a crawl of equal hosts comes to the speed that the pauses allow."""
 
 import itertools
-from collections import defaultdict
 
 from stopwatch import crawl
 from synthetic import Host, serving
 
-DELAY = 1.0
-USUAL = Host(31, latency=0.1)
-WEBS = {
-    "300 even hosts": [USUAL] * 300,
-    "300 hosts of 1 to 61 pages, 2 to 21 wide": [Host(1 + n % 61, 2 + n % 20, 0.1) for n in range(300)],
-    "5% slow (2 s a reply)": [USUAL] * 285 + [Host(31, latency=2)] * 15,
-    "5% dead (never answer)": [USUAL] * 285 + [Host(31, latency=10**6)] * 15,
-}
+HOSTS, HOST, DELAY = 300, Host(31, latency=0.1), 1.0
 
 
 def measure(folder):
-    for name, hosts in WEBS.items():
-        with serving(hosts) as (seeds, log):
-            crawl(folder, seeds)
-        by_host = defaultdict(list)
-        for host, start, end in sorted(log):
-            by_host[host].append((start, end))
-        allowed = max(len(hits) * (hosts[host].latency + DELAY) - DELAY for host, hits in by_host.items())
-        taken = max(end for _, _, end in log) - min(start for _, start, _ in log)
-        pause = min(b[0] - a[1] for hits in by_host.values() for a, b in itertools.pairwise(hits))
-        yield f"{name}: {len(log):,} replies in {taken:.1f} s, {allowed / taken:.0%}; shortest pause {pause:.4f} s"
+    with serving([HOST] * HOSTS) as (seeds, log):
+        cost, _ = crawl(folder, seeds)
+    allowed = (HOST.pages + 1) * (HOST.latency + DELAY) - DELAY  # robots.txt is a request too
+    taken = max(end for _, _, end in log) - min(start for _, start, _ in log)
+    pause = min(b[1] - a[2] for a, b in itertools.pairwise(sorted(log)) if a[0] == b[0])
+    yield f"{HOSTS} even hosts: {len(log):,} replies in {taken:.1f} s, {allowed / taken:.0%} of the ideal speed"
+    yield f"  shortest pause {pause:.4f} s; the whole process {cost.seconds:.1f} s"

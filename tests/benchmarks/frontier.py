@@ -43,8 +43,9 @@ def queue_millions(lake, seeds):
 def crawl_with_clocks(lake, *seeds):
     import linklake
     from linklake.crawling import active
-    from linklake.frontier import planning
-    from linklake.tasks import dedupe
+    from linklake.frontier.dedupe import Deduper
+    from linklake.frontier.planning import Planner
+    from linklake.frontier.selection import Selector
 
     spent = Counter()
 
@@ -61,10 +62,12 @@ def crawl_with_clocks(lake, *seeds):
         setattr(owner, name, clocked)
 
     clock(active, "Frontier", "opening")
-    clock(planning.Planner, "next_level", "planning")
-    clock(planning.Planner, "plan_round", "planning")
-    clock(dedupe, "add_results", "deduping")
-    clock(active.ActiveCrawl, "recount", "deduping")
+    clock(Planner, "open_next_level", "planning")
+    clock(Planner, "plan", "planning")
+    clock(Selector, "select", "selecting")
+    clock(Deduper, "record", "deduping")
+    clock(Deduper, "settle", "deduping")
+    clock(Deduper, "look_ahead", "deduping")
     summary = linklake.crawl(seeds, lake=lake, delay=0, max_depth=None, max_time=SECONDS)
     print(json.dumps({"pages": summary.pages, **spent}))
 

@@ -1,9 +1,9 @@
 """Scrapy, tuned: plain lxml, each URL resolved and queued once, 64 requests at once, no cookies.
 
-Usage: scrapy_peer.py OUT.jsonl SEED...
+With --broad it follows links to any host, and is set up for many hosts, with one request to each at a time.
 """
 
-import sys
+import argparse
 from urllib.parse import urljoin
 
 import scrapy
@@ -14,9 +14,9 @@ from scrapy.http import HtmlResponse
 class Tuned(scrapy.Spider):
     name = "tuned"
 
-    def __init__(self, seeds):
+    def __init__(self, seeds, scope):
         super().__init__(start_urls=seeds)
-        self.seen, self.scope = set(seeds), tuple(seeds)
+        self.seen, self.scope = set(seeds), scope
 
     def parse(self, response):
         if not isinstance(response, HtmlResponse):
@@ -29,12 +29,31 @@ class Tuned(scrapy.Spider):
         for url in resolved.values():
             if url not in self.seen and url.startswith(self.scope):
                 self.seen.add(url)
-                yield scrapy.HttpRequest(url, dont_filter=True)
+                yield scrapy.Request(url, dont_filter=True)
+
+
+def broad_settings(delay, timeout):
+    return {
+        "SCHEDULER_PRIORITY_QUEUE": "scrapy.pqueues.DownloaderAwarePriorityQueue",
+        "SCHEDULER_MEMORY_QUEUE": "scrapy.squeues.FifoMemoryQueue",
+        "DEPTH_PRIORITY": 1,
+        "CONCURRENT_REQUESTS": 512,
+        "CONCURRENT_REQUESTS_PER_DOMAIN": 1,
+        "REACTOR_THREADPOOL_MAXSIZE": 20,
+        "DOWNLOAD_DELAY": delay,
+        "RANDOMIZE_DOWNLOAD_DELAY": False,
+        "DOWNLOAD_TIMEOUT": timeout,
+    }
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("out")
+    parser.add_argument("seeds", nargs="+")
+    parser.add_argument("--broad", nargs=2, type=float, metavar=("DELAY", "TIMEOUT"))
+    options = parser.parse_args()
     process = CrawlerProcess({
-        "FEEDS": {sys.argv[1]: {"format": "jsonlines", "encoding": "utf-8"}},
+        "FEEDS": {options.out: {"format": "jsonlines", "encoding": "utf-8"}},
         "CONCURRENT_REQUESTS": 64,
         "CONCURRENT_REQUESTS_PER_DOMAIN": 64,
         "DOWNLOAD_DELAY": 0,
@@ -42,6 +61,7 @@ if __name__ == "__main__":
         "ROBOTSTXT_OBEY": True,
         "TELNETCONSOLE_ENABLED": False,
         "LOG_LEVEL": "ERROR",
+        **(broad_settings(*options.broad) if options.broad else {}),
     })  # fmt: skip
-    process.crawl(Tuned, sys.argv[2:])
+    process.crawl(Tuned, options.seeds, "http://" if options.broad else tuple(options.seeds))
     process.start()

@@ -18,15 +18,30 @@ class Host(NamedTuple):
     pages: int
     fanout: int = 5
     latency: float = 0.0  # with a huge one, it takes connections and never answers
+    crawl_delay: int = 0
+    outlinks: tuple[tuple[int, int], ...] = ()  # a page's number, and that of the host whose home page it links to
 
-    def answer(self, path):
+    def linked_pages(self, number):
+        children = range(self.fanout * number + 1, min(self.pages, self.fanout * (number + 1) + 1))
+        return [*range(min(number, 20)), *children]
+
+    def linked_hosts(self, number):
+        return [host for page, host in self.outlinks if page == number]
+
+    def answer(self, path, port):
+        if path == "/robots.txt" and self.crawl_delay:
+            return found(b"text/plain", f"User-agent: *\nCrawl-delay: {self.crawl_delay}\n")
         number = int(path[1:] or 0) if path[1:].isdigit() or path == "/" else self.pages
         if number >= self.pages:
             return b"HTTP/1.1 404 -\r\nContent-Length: 0\r\n\r\n"
-        children = range(self.fanout * number + 1, min(self.pages, self.fanout * (number + 1) + 1))
-        links = "".join(f'<a href="/{n or ""}">page {n}</a>' for n in [*range(min(number, 20)), *children])
-        body = f"<!doctype html><title>Page {number}</title>{links}{FILLER}".encode()
-        return b"HTTP/1.1 200 -\r\nContent-Type: text/html\r\nContent-Length: %d\r\n\r\n%s" % (len(body), body)
+        links = "".join(f'<a href="/{n or ""}">page {n}</a>' for n in self.linked_pages(number))
+        links += "".join(f'<a href="http://{address(n)}:{port}/">host {n}</a>' for n in self.linked_hosts(number))
+        return found(b"text/html", f"<!doctype html><title>Page {number}</title>{links}{FILLER}")
+
+
+def found(media_type, text):
+    body = text.encode()
+    return b"HTTP/1.1 200 -\r\nContent-Type: %s\r\nContent-Length: %d\r\n\r\n%s" % (media_type, len(body), body)
 
 
 def address(number):
@@ -38,7 +53,7 @@ class Conversation(asyncio.Protocol):
         self.number, self.host, self.log = number, host, log
 
     def connection_made(self, transport):
-        self.transport = transport
+        self.transport, self.port = transport, transport.get_extra_info("sockname")[1]
 
     def data_received(self, data):
         asked = (data.split(b" ")[1].decode(), time.monotonic())
@@ -46,7 +61,7 @@ class Conversation(asyncio.Protocol):
 
     def reply(self, path, start):
         self.log.append((self.number, start, time.monotonic()))
-        self.transport.write(self.host.answer(path))
+        self.transport.write(self.host.answer(path, self.port))
 
 
 async def serve(hosts, port, pipe):
