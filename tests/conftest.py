@@ -1,4 +1,5 @@
 import contextlib
+import gc
 import os
 import sys
 import tempfile
@@ -7,15 +8,19 @@ import pytest
 
 from linklake import UsageError
 from linklake.fetch.chromium import find_chromium
+from support.forking import fork_servers, forked_workers
 from support.lakes import Crawled
 from support.processes import QUIET, await_prefect, prefect_server
 from support.web import Web
 
 services = contextlib.ExitStack()
+# Longest first, so that the run does not end with one worker busy and the others idle.
+SLOW_MODULES = ["prefect", "cluster", "crashes", "manual", "notebooks", "monitor", "packaging", "formats", "politeness"]
 
 
 def pytest_configure(config):
-    """All tests share one Prefect server. xdist's workers inherit its address."""
+    """All tests share one Prefect server and the fork servers. xdist's workers inherit their addresses."""
+    gc.set_threshold(100_000)  # as in linklake's own processes
     if not hasattr(config, "workerinput"):
         for name in [name for name in os.environ if name.startswith(("PREFECT_", "LINKLAKE_", "PYTHONDONTWRITE"))]:
             del os.environ[name]
@@ -23,6 +28,12 @@ def pytest_configure(config):
         os.environ.update(QUIET, PREFECT_HOME=home)
         # Recording task runs would cost more than the crawls. flows/test_prefect.py has a server that does.
         os.environ["PREFECT_API_URL"] = services.enter_context(prefect_server("--no-services"))
+        services.enter_context(fork_servers(home))
+
+
+def pytest_collection_modifyitems(items):
+    places = {f"test_{name}": place for place, name in enumerate(SLOW_MODULES)}
+    items.sort(key=lambda item: places.get(item.path.stem, len(places)))
 
 
 def pytest_unconfigure():
@@ -43,6 +54,13 @@ def chromium():
         return find_chromium()
     except UsageError:
         pytest.skip("there is no Chromium on the PATH")
+
+
+@pytest.fixture
+def fork_workers():
+    """For flows that a test calls itself. `lake.crawl` and `cli` do this anyway."""
+    with forked_workers():
+        yield
 
 
 @pytest.fixture

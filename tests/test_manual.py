@@ -8,6 +8,7 @@ import subprocess
 
 import pytest
 
+from support.forking import shell_function
 from support.lakes import Crawled
 from support.processes import BIN, ROOT, cli
 from support.web import page
@@ -23,6 +24,7 @@ def follow(script, folder, **environment):
     script = re.sub(r"uv run (--extra \w+ )?", "", script)
     script = re.sub(r" (https://)?example\.com", " http://example.com", script)
     script = re.sub(r"linklake (crawl|discover|save|urls|monitor)", r"\g<0> --delay 0", script)
+    script = shell_function(BIN / "linklake") + script
     environment |= {"PATH": f"{BIN}:{os.environ['PATH']}"}
     output = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "encoding": "utf-8"}
     done = subprocess.run(["bash", "-ec", script], cwd=folder, env=os.environ | environment, **output)

@@ -13,6 +13,8 @@ from support.lakes import Crawled
 from support.processes import cli, start, until
 from support.web import Reply, page, plain, redirect
 
+pytestmark = pytest.mark.usefixtures("fork_workers")
+
 
 def test_discover_lists_the_domains_that_any_link_names(web, lake, tmp_path):
     traps = ["//example.com/file.rw", "//shop.rw.example.com/", "//co.rw/", "//barrw/"]

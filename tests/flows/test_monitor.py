@@ -7,7 +7,7 @@ from support.web import Reply, page, redirect
 
 
 @pytest.fixture
-def monitor(web, lake, tmp_path):
+def monitor(web, lake, tmp_path, fork_workers):
     """Runs the flow with these sites on the allow list, and returns the kinds of the crawls that it made."""
 
     def run(*sites, blocked=(), **settings):

@@ -3,6 +3,7 @@
 import linklake
 from linklake.analysis.connection import open_catalog
 from linklake.lake.layout import Lake
+from support.forking import forked_workers
 
 
 class Crawled:
@@ -13,9 +14,9 @@ class Crawled:
 
     def crawl(self, *seeds, **settings):
         urls = [getattr(seed, "url", seed) for seed in seeds]
-        self.summary = linklake.crawl(
-            urls, **{"lake": self.path, "delay": 0, "workers": 1, "max_depth": None} | settings
-        )
+        settings = {"lake": self.path, "delay": 0, "workers": 1, "max_depth": None} | settings
+        with forked_workers():
+            self.summary = linklake.crawl(urls, **settings)
         return self
 
     def sql(self, query):

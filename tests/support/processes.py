@@ -11,19 +11,28 @@ from pathlib import Path
 import httpx
 import psutil
 
+from support.forking import Forked, can_fork
+
 BIN = Path(sys.executable).parent
 ROOT = Path(__file__).parents[2]
 QUIET = {"PREFECT_SERVER_ANALYTICS_ENABLED": "false", "DO_NOT_TRACK": "1", "PREFECT_SERVER_UI_ENABLED": "false"}
+# One client, since making one takes 30 ms. It keeps no connection, which the server might close as it is used again.
+HTTP = httpx.Client(timeout=60, limits=httpx.Limits(max_keepalive_connections=0))
 
 
-def start(*arguments, program="linklake", env=(), **options):
+def start(*arguments, program="linklake", env=(), fork=True, **options):
+    """`fork=False` runs the real executable, for a test of how it starts."""
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True} | options
     environment = {name: value for name, value in (os.environ | dict(env)).items() if value is not None}
-    return subprocess.Popen([BIN / program, *map(str, arguments)], env=environment, **options)
+    command = [str(BIN / program), *map(str, arguments)]
+    if fork and program in ("linklake", "dask") and can_fork(options):
+        return Forked("commands", command, env=environment, **options)
+    return subprocess.Popen(command, env=environment, **options)
 
 
-def cli(*arguments, status=0, **options):
-    with start(*arguments, **options) as process:
+def cli(*arguments, status=0, env=(), **options):
+    """Runs a command to its end. Nobody looks at its workers meanwhile, so they are forks too."""
+    with start(*arguments, env={"FORK_WORKERS": "1"} | dict(env), **options) as process:
         try:
             stdout, stderr = process.communicate(timeout=240)
         finally:
@@ -75,17 +84,18 @@ def free_port():
 def prefect_server(*flags):
     """Yields the API's address at once. `await_prefect` waits until it answers."""
     port = free_port()
-    with background("server", "start", "--host", "127.0.0.1", "--port", port, *flags, program="prefect"):
+    prefect = "import gc; gc.set_threshold(100_000); from prefect.cli import app; app()"  # starts sooner
+    with background("-c", prefect, "server", "start", "--host", "127.0.0.1", "--port", port, *flags, program="python"):
         yield f"http://127.0.0.1:{port}/api"
 
 
 def await_prefect(url):
     def answers():
         with contextlib.suppress(httpx.TransportError):
-            return httpx.get(f"{url}/health").is_success
+            return HTTP.get(f"{url}/health").is_success
 
     until(answers)
 
 
 def prefect_api(path, **body):
-    return httpx.post(os.environ["PREFECT_API_URL"] + path, json=body, timeout=60).raise_for_status().json()
+    return HTTP.post(os.environ["PREFECT_API_URL"] + path, json=body).raise_for_status().json()
