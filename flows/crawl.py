@@ -1,4 +1,4 @@
-"""seed ─► for each level: fetch ─► extract ─► dedupe ─► profile ─► rank ─► publish ─► compare."""
+"""seed ─► for each level: fetch ─► extract ─► dedupe; then publish ─► profile ─► rank ─► compare."""
 
 from prefect import flow
 
@@ -41,13 +41,14 @@ def run_crawl(make_spec: MakeSpec, seeds: list[str], settings: Settings) -> Summ
         with open_crawl(session, spec, unfinished) as active, reporting(active.progress):
             crawl_levels(active, submitter)
             session.pools.fetchers.stop_workers()
+            summary = publish(active)
             profile(active)
             if has_pages(active.lake, active.crawl_id):
                 active.progress.begin("rank")
                 rank(active.lake, settings.ranks)
-            summary = publish(active)
         if summary.state == "finished" and summary.crawl_id > 1:
             compare(active.lake, settings.fail_on)
+    session.require_network()
     if summary.state == "failed":
         raise CrawlError(f"No page could be fetched. {summary.failure}")
     return summary
@@ -66,5 +67,5 @@ def abandon(session: Session, old: CrawlRecord) -> None:
     with open_crawl(session, CrawlSpec.of(old, session.settings), old) as active:
         seed(active)
         active.frontier.keep_unsettled()
-        profile(active)
         publish(active, abandon=True)
+        profile(active)

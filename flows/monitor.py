@@ -49,7 +49,7 @@ def monitor(settings: MonitorSettings) -> list[Summary]:
             schedule.review()
             for due in due_crawls(schedule):
                 summaries.append(crawl_due_sites(session, submitter, schedule, due))
-                if session.time_is_up:
+                if session.stop_reason:
                     break
             if not summaries:
                 log_line("Nothing is due.")
@@ -58,6 +58,7 @@ def monitor(settings: MonitorSettings) -> list[Summary]:
         rank(session.lake, settings.ranks)
         just_finished = f"select site from full_crawls where finished_at >= '{started}'"
         compare(session.lake, settings.fail_on, f"changes where site_of(url) in ({just_finished})")
+    session.require_network()
     return summaries
 
 
@@ -68,6 +69,7 @@ def crawl_due_sites(session: Session, submitter: TaskSubmitter, schedule: SiteSc
         crawl_levels(crawl, submitter)
         if give_up := due.kind != "full" and "pending" in crawl.frontier.states():
             crawl.frontier.keep_unsettled()
-        profile(crawl)
         record_results(crawl, schedule, due)
-        return publish(crawl, abandon=give_up)
+        summary = publish(crawl, abandon=give_up)
+        profile(crawl)
+    return summary

@@ -6,10 +6,10 @@ from linklake.crawling.active import ActiveCrawl
 from linklake.crawling.publishing import finish, outcome
 from linklake.outputs.found_domains import FoundDomains
 from linklake.runtime.artifacts import post_domains, post_summary
-from linklake.runtime.retries import PLAIN
+from linklake.runtime.retries import RETRYING
 
 
-@task(task_run_name="publish", **PLAIN)
+@task(task_run_name="publish", **RETRYING)
 def publish(crawl: ActiveCrawl, abandon: bool = False) -> Summary:
     """Compact a crawl that is over into a few large files, or mark it paused, and report on it."""
     crawl.progress.begin("publish")

@@ -1,68 +1,15 @@
 """The host scheduler and the politeness rules, against made-up servers and a fake clock."""
 
-import heapq
-import itertools
-import math
 import random
-from collections import defaultdict
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from linklake.fetch.hosts import HostState
-from linklake.fetch.http import HttpRequest, Reply
-from linklake.fetch.politeness import Politeness
-from linklake.fetch.scheduler import HostScheduler, Lookup
-from linklake.settings import Settings
 from linklake.urls.domains import domain_of
 from linklake.urls.normalize import host_of
-
-
-class Simulation:
-    """`answer` gives a request's status, headers and latency. `log` holds each one's host, start, end and status."""
-
-    def __init__(self, answer, address_of=lambda host: host, unseen_for=math.inf, **options):
-        self.answer, self.address_of, self.settings = answer, address_of, Settings(**options)
-        self.now, self.log, self.replies, self._arrivals, self._order = 0.0, [], [], [], itertools.count()
-        self.politeness = Politeness(self.settings, lambda _: None, unseen_for, 1, True, clock=lambda: self.now)
-        limits = self.settings.threads, self.settings.rate
-        self.scheduler = HostScheduler(self.politeness.queue, self._send, *limits, clock=lambda: self.now)
-
-    def run(self, sizes):
-        for host, size in sizes.items():
-            urls = iter([f"http://{host}/{n}" for n in range(size)])
-            for _ in range(self.settings.per_host):
-                self.scheduler.start(self._serve(urls))
-        while (wait := self.scheduler.send_due()) < math.inf or self._arrivals:
-            if self._arrivals and self._arrivals[0][0] <= self.now + wait:
-                self.now, _, sent, reply = heapq.heappop(self._arrivals)
-                self.scheduler.finish(sent, reply, self.now)
-            else:
-                self.now += wait + 1e-9
-        return self
-
-    def grouped(self, key=lambda host: host):
-        groups = defaultdict(list)
-        for entry in self.log:
-            groups[key(entry[0])].append(entry)
-        return groups.values()
-
-    def gaps(self):
-        return [later[1] - earlier[2] for log in self.grouped() for earlier, later in itertools.pairwise(log)]
-
-    def _serve(self, urls):
-        for url in urls:
-            self.replies.append((yield from self.politeness.ask(HttpRequest(url, 1, bool), "page")))
-
-    def _send(self, sent):
-        if isinstance(sent.request, Lookup):
-            reply, latency = self.address_of(sent.request.host), 0.01
-        else:
-            status, headers, latency = self.answer(self, sent.request.url)
-            reply = Reply(status=status, headers=headers, transient=status == 429 or status >= 500)
-            self.log.append((host_of(sent.request.url), self.now, self.now + latency, status))
-        heapq.heappush(self._arrivals, (self.now + latency, next(self._order), sent, reply))
+from support.simulation import Simulation
 
 
 def most_within(log, seconds):

@@ -124,20 +124,20 @@ def test_signals_and_a_full_disk_end_the_run_with_a_word(command, sites, lake, u
     assert lake.snapshot() == undisturbed
 
 
-@pytest.mark.parametrize("step", ["parquet.write", "compaction.sweep"])
+@pytest.mark.parametrize("step", ["parquet.write", "sweep"])
 def test_a_crash_inside_publish_is_made_good(sites, lake, undisturbed, monkeypatch, step):
-    from linklake.crawling import publishing
+    from linklake.crawling import active
     from linklake.lake import parquet
 
     write = parquet.write
 
     def crash(path, *arguments, **options):
-        if step == "compaction.sweep" or path.parts[-3:-1] == ("tables", "crawls"):
+        if step == "sweep" or path.parts[-3:-1] == ("tables", "crawls"):
             raise OSError("crash")
         write(path, *arguments, **options)
 
     with monkeypatch.context() as patch, pytest.raises(OSError, match="crash"):
-        patch.setattr(*((parquet, "write") if step == "parquet.write" else (publishing, "sweep")), crash)
+        patch.setattr(*((parquet, "write") if step == "parquet.write" else (active, "sweep")), crash)
         lake.crawl(*sites)
     assert lake.snapshot() == undisturbed
     assert lake.crawl(*sites).snapshot() == undisturbed
@@ -156,3 +156,24 @@ def test_retry_after_outlasts_a_kill_which_leaves_no_embedded_server(web, tmp_pa
         until(lambda: not alive(children), 20)
     lake.crawl(site)
     assert site.gaps()[-1] >= 12
+
+
+def test_the_pages_are_published_though_ranking_fails(web, lake, monkeypatch):
+    site = web.site().tree(3)
+    lake.crawl(site)
+    monkeypatch.setattr("linklake.analysis.ranks.pagerank", lambda graph: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        lake.crawl(site)
+    assert lake.column("select state from crawls") == ["finished"] * 2
+    assert lake.sql("from page_ranks") == []  # rather than the first crawl's
+
+
+def test_a_limit_that_is_raised_on_resuming_holds_though_that_run_dies(web, lake, monkeypatch):
+    site = web.site().tree(13)
+    site["/2"] = page("/7", "/8", "/9", latency=3)
+    summary = lake.crawl(site, max_depth=1, max_time=2).summary
+    assert (summary.state, "max_depth" in summary.skipped) == ("paused", True)
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr("linklake.frontier.paths.PathTable.check_again", lambda self: 1 / 0)
+        lake.crawl(site, max_depth=2)
+    assert lake.crawl(site, max_depth=2).summary.pages == 13

@@ -39,7 +39,7 @@ def test_under_a_budget_a_page_shows_once_it_is_settled_and_may_be_dropped(held,
 
     def look_and_release():
         until(lambda: len(chain.pages_requested) == 3)
-        until(lambda: lake.sql("select count(*) from _pages") == [(3,)])
+        until(lambda: lake.sql("select count(*) from _live_pages") == [(3,)])
         seen.extend(lake.sql("select url from pages union select source_url from links"))
         slow.release.set()
 

@@ -11,6 +11,7 @@ from linklake.frontier.selection import Selector
 from linklake.frontier.store import Frontier
 from linklake.lake import parquet
 from linklake.lake.layout import Lake
+from linklake.lake.recovery import recover
 from linklake.lake.schema import LINKS, PAGE_PARTS
 from linklake.parse.document import Link
 from linklake.settings import Settings
@@ -23,7 +24,9 @@ class BareFrontier:
 
     def __init__(self, folder, seeds, **settings):
         rules = crawl_spec(seeds, Settings(**{"max_depth": None, "scope": "any", "workers": 1} | settings)).rules()
-        self.frontier = Frontier(Lake(folder), 1, rules, lambda origin: None)
+        lake = Lake(folder)
+        lake.own_manifest = recover(lake)
+        self.frontier = Frontier(lake, 1, rules, lambda origin: None)
         if not self.frontier.settled.revision:
             self.frontier.add_seeds(seeds, listing=False)
         self.planner = Planner(self.frontier)
@@ -40,6 +43,7 @@ class BareFrontier:
         name = f"{next(part_numbers):08}"
         for table, part in {LINKS: links.to_arrow(), PAGE_PARTS: rows}.items():
             parquet.write(path := self.frontier.lake.live_part(table.name, 1, name), table, [part], live=True)
+            self.frontier.lake.manifest.update(add=[path])
         answers = [Answer(request.url, request.host, path.name) for request in pages]
         return answers + [Answer(request.url, request.host, None, "robots", "line 1") for request in refused]
 

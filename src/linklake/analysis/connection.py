@@ -10,8 +10,8 @@ VIEWS = Path(__file__).with_name("views")
 
 
 def connect(path: str | os.PathLike[str] | None = None) -> Connection:
-    """Open a lake for queries. This takes no lock, and sees what a running crawl adds."""
-    catalog = open_catalog(Lake(path))
+    """Open a lake for queries. This holds up no crawl, and sees what a running crawl adds."""
+    catalog = Catalog(Lake(path).check(), open_database(), VIEWS, self_updating=True)
     catalog.retrying(catalog.provide_all)
     return catalog.connection
 

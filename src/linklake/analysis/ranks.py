@@ -7,7 +7,10 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
 
+from linklake.analysis.connection import open_catalog
 from linklake.lake.catalog import Catalog, statement
+from linklake.lake.layout import Lake
+from linklake.lake.schema import DOMAIN_RANKS, PAGE_RANKS, Table
 
 DAMPING = 0.85
 TOLERANCE = 1e-10
@@ -24,6 +27,14 @@ def pagerank(graph: sparse.csr_array) -> NDArray[np.float64]:
         before, ranks = ranks, passed_on + (1 - passed_on.sum()) / size
         if np.abs(ranks - before).sum() < TOLERANCE:
             return ranks
+
+
+def rank_lake(lake: Lake) -> dict[Table, pa.Table]:
+    """The rows of page_ranks and domain_ranks, the highest first."""
+    catalog = open_catalog(lake, memory_limit=f"{MEMORY} bytes", preserve_insertion_order=False)
+    with catalog.connection, catalog.joining_as_written():
+        ranked = {PAGE_RANKS: rank_pages(catalog), DOMAIN_RANKS: rank_domains(catalog)}
+    return {t: rows.sort_by([("pagerank", "descending"), (t.names[0], "ascending")]) for t, rows in ranked.items()}
 
 
 def rank_pages(catalog: Catalog) -> pa.Table:

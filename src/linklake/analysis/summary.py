@@ -23,6 +23,11 @@ REASONS = {
     "private_address": "on a private address; see --allow-private",
     "host_down": "on a host that stopped answering, or asked us to stay away",
 }
+PAUSES: dict[str | None, str] = {
+    "max_time": "was paused by --max-time",
+    "network": "was paused, since the network is down",
+}
+SHOWN_HOSTS = 5
 
 
 @dataclass(frozen=True)
@@ -43,6 +48,7 @@ class Summary:
     failure: str | None  # what happened to the first seed, if nothing could be fetched
     ahead: int = 0  # pages that are stored, but whose level has not settled
     unused: int = 0  # pages that were fetched ahead, and fell outside a budget
+    given_up: tuple[str, ...] = ()  # the hosts that stopped answering, and the seeds' hosts that never did
 
     @property
     def unreached(self) -> int:
@@ -51,7 +57,7 @@ class Summary:
     def lines(self) -> list[str]:
         statuses = ", ".join(f"{count:,} {status}" for status, count in self.statuses.items())
         lines = [
-            f"Crawl {self.crawl_id} {self._state_in_words()}.",
+            f"{self._hosts_given_up()}Crawl {self.crawl_id} {self._state_in_words()}.",
             f"Fetched {count(self.pages, 'page')} on {count(self.hosts, 'host')} to depth {self.depth}, "
             f"with {count(self.links, 'link')}" + (f": {statuses}." if statuses else "."),
         ]
@@ -72,11 +78,17 @@ class Summary:
     def __str__(self) -> str:
         return "\n".join(self.lines())
 
+    def _hosts_given_up(self) -> str:
+        if not self.given_up or self.state == "failed":
+            return ""
+        names = ", ".join(self.given_up[:SHOWN_HOSTS]) + (", ..." if len(self.given_up) > SHOWN_HOSTS else "")
+        return f"Gave up on {count(len(self.given_up), 'host')} ({names}), so pages are missing. "
+
     def _state_in_words(self) -> str:
         if self.state == "failed":
             return f"failed, since no page could be fetched ({self.failure})"
         if self.state in ("paused", "interrupted"):
-            cause = "was paused by --max-time" if self.stop_reason == "max_time" else "was interrupted"
+            cause = PAUSES.get(self.stop_reason, "was interrupted")
             return f"{cause}. Run the same command to resume it"
         if self.state == "finished" and (left_out := self.skipped.get("max_depth")):
             return f"finished, cut short by the depth limit with {count(left_out, 'URL')} beyond it"
@@ -95,12 +107,9 @@ def summarize(catalog: Catalog, crawl_id: int) -> Summary:
     (totals,) = catalog.rows(f"""
         select count(*) as pages, count(distinct host) as hosts, coalesce(max(depth), 0) as depth,
             (select count(*) from all_links {mine}) as links,
+            (select count(*) from _unsettled {mine}) as ahead,
             (
-                select count(*) from (from _pages {mine} and live and crawl_id not in (from _published))
-                anti join (select url from _urls {mine} and live and state = 'fetched') using (url)
-            ) as ahead,
-            (
-                select count(distinct url) from (from all_requests {mine} and crawl_id in (from _published))
+                select count(distinct url) from (from _requests {mine})
                 anti join (select url from all_pages {mine}) using (url) where purpose = 'page'
             ) as unused
         from all_pages {mine}
@@ -120,6 +129,7 @@ def summarize(catalog: Catalog, crawl_id: int) -> Summary:
         pending=skipped.pop("pending", 0),
         statuses=dict(statuses),
         skipped=skipped,
+        given_up=_given_up(catalog, mine) if skipped.keys() & {"host_down", "robots_unreachable"} else (),
         failure=_failure(catalog, mine) if crawl["state"] == "failed" else None,
     )
 
@@ -133,6 +143,17 @@ def current_summaries(catalog: Catalog) -> list[Summary]:
     busy = is_busy(catalog.lake)
     summaries = [summarize(catalog, crawl_id) for (crawl_id,) in found]
     return [replace(s, state="interrupted") if s.state == "running" and not busy else s for s in summaries]
+
+
+def _given_up(catalog: Catalog, mine: str) -> tuple[str, ...]:
+    """The host with the most URLs first. A dead link to a host that never answered does not count."""
+    found = catalog.execute(f"""
+        select host from all_urls {mine} and (
+            reason = 'host_down' or (reason = 'robots_unreachable' and depth = 0 and via in ('seed', 'redirect'))
+        )
+        group by host order by count(*) desc, host
+    """)
+    return tuple(host for (host,) in found.fetchall())
 
 
 def _failure(catalog: Catalog, mine: str) -> str:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TextIO
 
 from linklake.errors import UsageError
-from linklake.lake.layout import atomic
+from linklake.lake.storage import atomic
 
 # C0 and C1 controls but for the newline, and the marks that reverse the direction of text.
 CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")

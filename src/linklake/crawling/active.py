@@ -13,6 +13,7 @@ from linklake.crawling.spec import CrawlSpec
 from linklake.frontier.store import Frontier
 from linklake.lake import crawls
 from linklake.lake.crawls import CrawlRecord
+from linklake.lake.publishing import sweep
 
 # A change in these makes the URLs that were checked before worth checking again.
 LIMITS = ("max_depth", "max_pages", "max_pages_per_host", "max_good_pages", "traps", "allow_list", "block_list")
@@ -71,3 +72,4 @@ def open_crawl(session: Session, spec: CrawlSpec, unfinished: CrawlRecord | None
         raise
     finally:
         crawl.frontier.close()
+    sweep(crawl.lake)

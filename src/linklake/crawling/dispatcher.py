@@ -1,5 +1,6 @@
 """The crawl loop: answers go into the frontier, and the URLs that they lead to go out to the fetchers."""
 
+import itertools
 import math
 import threading
 import time
@@ -8,13 +9,15 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from linklake.crawling.extraction import extract
+from linklake.crawling.compactor import Compactor
+from linklake.crawling.extraction import Part, extract
 from linklake.crawling.fetchers import Fetchers
 from linklake.crawling.parsers import Parsers
 from linklake.crawling.progress import Progress, Remainder
 from linklake.crawling.session import Session
 from linklake.crawling.time_left import time_left
 from linklake.fetch.answers import answers_folder
+from linklake.fetch.outages import WITNESSES
 from linklake.fetch.spool import Checkpoint
 from linklake.frontier.dedupe import Deduper
 from linklake.frontier.history import History
@@ -28,7 +31,7 @@ POLL = 0.01
 # A step's cost follows the frontier's size. Between two, rest this many times that cost: briefly while the parsers
 # keep up, since hosts may be waiting for URLs, and longer when the processors are the limit.
 SHORT_REST, LONG_REST = 2, 10
-QUEUED_SECONDS = 3.0  # of work for each host, and more when the steps are far apart
+QUEUED_SECONDS = 4.0  # of work for each host, and more when the steps are far apart
 FASTEST_REQUEST = 0.001
 
 
@@ -43,16 +46,20 @@ class Dispatcher:
         self._selected_for: object = None
         self._extract = partial(extract, lake=frontier.lake, crawl_id=frontier.crawl_id, settings=self.settings)
         self._work_folder = frontier.lake.work_folder(frontier.crawl_id)
-        self.parsers = Parsers(session.parsers, self._extract, self._receive_answers)
+        self.compactor = Compactor(frontier, session.parsers)
+        self.parsers = Parsers(session.parsers, self._extract, self._receive_part)
         self.fetchers = Fetchers(session, frontier.ahead.rules, self._work_folder, self._receive_checkpoint)
         self._wake = threading.Event()
 
     def start(self) -> None:
         """Store what an earlier run fetched but did not get to parse, and open the first level."""
+        lake = self.frontier.lake
         for file in sorted(answers_folder(self._work_folder).glob("*.answers")):
-            is_known = self.frontier.lake.live_part("pages", self.frontier.crawl_id, file.stem).exists()
-            answers = self._extract(self.session.pools.parsers, file)
-            self.deduper.record([] if is_known else answers)
+            if not lake.manifest.part(lake.live_part("pages", self.frontier.crawl_id, file.stem).name):
+                self._receive_part(file, self._extract(self.session.pools.parsers, file))
+            file.unlink(missing_ok=True)
+        self._record_answers()
+        self._recall_hosts()
         self.progress.done = self.frontier.stored_count()
         self._open_next_level()
 
@@ -74,6 +81,7 @@ class Dispatcher:
             while not (self._is_drained() or until.is_set()):
                 until.wait(POLL)
             self._record_answers()
+            self.compactor.finish()
 
     def _step(self) -> bool:
         """Returns whether there may be more to do without waiting for an answer."""
@@ -87,9 +95,20 @@ class Dispatcher:
         if self._selected_for != self._state():
             self._send_requests()
             self._selected_for = self._state()
+        self.compactor.step()
         self._stepped_at = time.monotonic()
         self._cost = self._stepped_at - started
         return more
+
+    def _recall_hosts(self) -> None:
+        """Tell the fetchers which origins have answered in this crawl, and which of the user's own did before."""
+        frontier, session = self.frontier, self.session
+        session.hosts.note_answered(answered := frontier.answered_sites())
+        earlier = (site for site in frontier.working_sites() if host_of(f"{site}/") in session.trusted)
+        allowed = (
+            site for site in itertools.chain(answered, earlier) if not frontier.rules.block.entry_for(f"{site}/")
+        )
+        self.fetchers.witnesses = list(itertools.islice(allowed, WITNESSES + 1))
 
     def _state(self) -> object:
         """What decides the next requests."""
@@ -99,6 +118,7 @@ class Dispatcher:
         answers = [self._answers.popleft() for _ in range(len(self._answers))]
         self.deduper.record(answers)
         self.selector.received(answer.url for answer in answers)
+        self.compactor.unrecorded.difference_update(answer.part for answer in answers)
 
     def _open_next_level(self) -> None:
         self.planner.open_next_level()
@@ -122,7 +142,7 @@ class Dispatcher:
 
     def _rest(self, until: threading.Event) -> None:
         while not (until.is_set() or self._is_drained()):
-            if self.session.time_is_up:
+            if self.session.stop_reason:
                 self.fetchers.stop()
             keeping_up = len(self.parsers.backlog) <= self.session.parsers.size
             rest = SHORT_REST * self._cost if keeping_up else max(1.0, LONG_REST * self._cost)
@@ -137,10 +157,18 @@ class Dispatcher:
 
     def _receive_checkpoint(self, checkpoint: Checkpoint, answers: Path | None) -> None:
         self.progress.deadline = self.session.start_clock()
+        self.session.network_is_down |= checkpoint.network_is_down
+        self.session.has_heard |= checkpoint.has_heard
         self.progress.advance(len(checkpoint.fetched), checkpoint.errors)
         self._receive_answers([Answer(url, host_of(url), None, *refusal) for url, *refusal in checkpoint.skips])
         if answers:
             self.parsers.add(answers)
+
+    def _receive_part(self, answers: Path, part: Part) -> None:
+        self.compactor.unrecorded.update(page.part for page in part.pages[:1] if page.part)
+        self.frontier.lake.manifest.update(add=part.files)
+        answers.unlink()
+        self._receive_answers(part.pages)
 
     def _receive_answers(self, answers: list[Answer]) -> None:
         self._answers += answers

@@ -3,7 +3,7 @@
 import hashlib
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 
@@ -25,19 +25,22 @@ from linklake.workers.limits import SLOW_PARSER, ParseLimits, Unreadable, run_li
 from linklake.workers.pool import Executor
 
 
-def extract(parsers: Executor, answers: Path, lake: Lake, crawl_id: int, settings: Settings) -> list[Answer]:
-    """Doing it twice changes nothing."""
+class Part(NamedTuple):
+    files: list[Path]
+    pages: list[Answer]
+
+
+def extract(parsers: Executor, answers: Path, lake: Lake, crawl_id: int, settings: Settings) -> Part:
+    """Doing it twice changes nothing. The part counts once the manifest names it."""
     return run_limited(parsers, partial(_extract, answers, lake, crawl_id, settings), answers.with_suffix(".at"))
 
 
-def _extract(file: Path, lake: Lake, crawl_id: int, settings: Settings, limits: ParseLimits) -> list[Answer]:
-    last = lake.live_part("pages", crawl_id, file.stem)  # the other parts count once it exists
-    if not last.exists():
-        for table, rows in _read_tables(read_answers(file), lake, crawl_id, settings, limits).items():
-            parquet.write(lake.live_part(table.name, crawl_id, file.stem), table, [rows], live=True)
-    file.unlink(missing_ok=True)
-    stored = (row for group in parquet.read(last, ["url", "host"]) for row in group.to_pylist())
-    return [Answer(row["url"], row["host"], last.name) for row in stored]
+def _extract(file: Path, lake: Lake, crawl_id: int, settings: Settings, limits: ParseLimits) -> Part:
+    answers, paths = read_answers(file), []
+    for table, rows in _read_tables(answers, lake, crawl_id, settings, limits).items():
+        paths.append(lake.live_part(table.name, crawl_id, file.stem))
+        parquet.write(paths[-1], table, [rows], live=True)
+    return Part(paths, [Answer(request.url, request.host, paths[-1].name) for request, _ in answers.pages])
 
 
 def _read_tables(

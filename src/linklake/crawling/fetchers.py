@@ -50,6 +50,7 @@ class Fetchers:
     ) -> None:
         self.session, self.rules, self.work_folder, self.receive = session, rules, work_folder, receive
         self.stopping = False
+        self.witnesses: list[str] = []
         self._lock = threading.RLock()
         self._owners: dict[str, FetcherHandle] = {}  # by domain
         self._detours: dict[str, Robots] = {}  # by origin, each robots.txt that one fetcher reads for another
@@ -122,6 +123,8 @@ class Fetchers:
             session.guarded,
             self.work_folder,
             session.id,
+            self.witnesses,
+            session.hosts.current(host_of(f"{origin}/") for origin in self.witnesses),
         )
         return in_background(session.fetchers.run, fetch, handle.spool.folder, setup, session.credentials)
 

@@ -6,25 +6,25 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from pathlib import Path
 
-from linklake.frontier.request import Answer
+from linklake.crawling.extraction import Part
 from linklake.workers.pool import Executor, in_background
 
 POLL = 0.02
 
 
 class Parsers:
-    """`extract` stores one file's pages, and `receive` gets what it returns."""
+    """`extract` turns a file into a part, and `receive` gets both."""
 
     def __init__(
         self,
         pool: Executor,
-        extract: Callable[[Executor, Path], list[Answer]],
-        receive: Callable[[list[Answer]], None],
+        extract: Callable[[Executor, Path], Part],
+        receive: Callable[[Path, Part], None],
     ) -> None:
         self.pool, self.extract, self.receive = pool, extract, receive
         self.backlog: set[Path] = set()  # waiting or being parsed
         self._waiting: deque[Path] = deque()
-        self._jobs: dict[Path, Future[list[Answer]]] = {}
+        self._jobs: dict[Path, Future[Part]] = {}
         self._wake = threading.Event()
 
     def add(self, file: Path) -> None:
@@ -40,7 +40,7 @@ class Parsers:
                 if error := (job := self._jobs.pop(file)).exception():
                     self._waiting.appendleft(file)
                     raise error
-                self.receive(job.result())
+                self.receive(file, job.result())
                 self.backlog.remove(file)
             while self._waiting and len(self._jobs) < self.pool.size:
                 file = self._waiting.popleft()

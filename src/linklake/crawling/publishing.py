@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from linklake.crawling.active import ActiveCrawl
 from linklake.crawling.spec import has_pages
 from linklake.lake import parquet
-from linklake.lake.compaction import FILE_BYTES, groups_of, plan_merges, sweep
+from linklake.lake.publishing import FILE_BYTES, groups_of, plan_merges
 from linklake.lake.schema import PAGES, URLS
 
 PAGE_BYTES_AT_ONCE = 20_000_000
@@ -15,11 +15,11 @@ def outcome(crawl: ActiveCrawl, abandon: bool = False) -> tuple[str, str]:
     """The state in which the crawl is left, and the reason."""
     states = crawl.frontier.states()
     if "pending" in states and not abandon:
-        return "paused", "max_time"
+        return "paused", crawl.session.stop_reason or "max_time"
     if not has_pages(crawl.lake, crawl.crawl_id):
         return "failed", "nothing_fetched"
     if abandon:
-        return "abandoned", "max_time" if crawl.session.time_is_up else "restart"
+        return "abandoned", crawl.session.stop_reason or "restart"
     limits = (limit for limit in ("max_pages", "max_pages_per_host", "max_depth") if limit in states)
     return "finished", next(limits, "exhausted")
 
@@ -34,8 +34,6 @@ def finish(crawl: ActiveCrawl, state: str, stop_reason: str) -> None:
             parquet.write(lake.table_file("urls", crawl.crawl_id), URLS, frontier.rows())
             list(merged)
     crawl.record.save(lake, state, stop_reason)
-    frontier.close()
-    sweep(lake)
 
 
 def _write_pages(crawl: ActiveCrawl) -> None:

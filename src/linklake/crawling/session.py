@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from linklake.credentials import Credentials
+from linklake.errors import resumable
 from linklake.fetch.host_store import HostStore
 from linklake.lake import crawls
 from linklake.lake.layout import Lake
@@ -30,6 +31,8 @@ class Session:
         crashed = any(crawl.stop_reason != "max_time" for crawl in crawls.unfinished(lake))
         self._unseen_since = time.monotonic() if crashed else -math.inf
         self._deadline = math.inf
+        self.has_heard = False  # whether any host has answered
+        self.network_is_down = False
 
     @cached_property
     def guarded(self) -> bool:
@@ -48,5 +51,10 @@ class Session:
         return self._deadline
 
     @property
-    def time_is_up(self) -> bool:
-        return time.monotonic() >= self._deadline
+    def stop_reason(self) -> str | None:
+        """Why this run must pause, if it must."""
+        return "network" if self.network_is_down else "max_time" if time.monotonic() >= self._deadline else None
+
+    def require_network(self) -> None:
+        if self.network_is_down:
+            raise resumable(f"No host has answered for {self.settings.patience:g} s, so the network seems to be down")

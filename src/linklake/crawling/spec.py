@@ -82,5 +82,5 @@ def match_unfinished(lake: Lake, spec: CrawlSpec) -> tuple[CrawlRecord | None, l
 
 def has_pages(lake: Lake, crawl_id: int) -> bool:
     """Whether any page at all could be fetched."""
-    groups = (group for part in lake.live_parts("pages", crawl_id) for group in parquet.read(part))
+    groups = (group for part in lake.live_parts("pages", crawl_id) for group in parquet.read(part, ["status"]))
     return any(status and status < 400 for group in groups for status in group["status"].to_pylist())

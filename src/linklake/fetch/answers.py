@@ -1,6 +1,8 @@
 """An answers file: pages as they came and a record of each request, on their way from a fetcher to a parser."""
 
 import json
+import zlib
+from contextlib import suppress
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -35,7 +37,9 @@ def answers_folder(work_folder: Path) -> Path:
 def write_page(file: IO[bytes], request: CrawlRequest, reply: Reply) -> int:
     """A line of JSON, then the body."""
     size = None if reply.body is None else len(reply.body)
-    head = json.dumps([request._asdict(), {name: getattr(reply, name) for name in KEPT}, size])
+    head = json.dumps(
+        [request._asdict(), {name: getattr(reply, name) for name in KEPT}, size, zlib.crc32(reply.body or b"")]
+    )
     return file.write(head.encode() + b"\n") + file.write(reply.body or b"")
 
 
@@ -44,13 +48,16 @@ def write_request(file: IO[bytes], record: RequestRecord) -> int:
 
 
 def read_answers(path: Path) -> Answers:
+    """As far as the file is whole. What a power cut has cost is requested again."""
     answers = Answers([], [])
-    with path.open("rb") as file:
+    with path.open("rb") as file, suppress(ValueError):
         while line := file.readline():
             if isinstance(entry := json.loads(line), dict):
                 answers.requests.append(RequestRecord(*entry["request"]))
             else:
-                request, fields, size = entry
+                request, fields, size, *checksum = entry  # format 1 has none
                 reply = Reply(**fields, body=None if size is None else file.read(size))
+                if len(reply.body or b"") != (size or 0) or checksum not in ([], [zlib.crc32(reply.body or b"")]):
+                    break
                 answers.pages.append((CrawlRequest.from_json(request), reply))
     return answers

@@ -19,6 +19,8 @@ class FetcherSetup:
     guarded: bool
     work_folder: Path
     session_id: str
+    witnesses: list[str]  # origins that are known to work, by which to judge the network
+    hosts: dict[str, HostState]  # theirs
 
 
 @dataclass

@@ -6,12 +6,12 @@ from pathlib import Path
 from linklake.fetch.answers import read_answers, write_page
 from linklake.fetch.batch import FetcherSetup
 from linklake.fetch.http import HttpRequest, Reply
-from linklake.fetch.politeness import Politeness
+from linklake.fetch.retries import Retrier
 from linklake.fetch.robots_reader import RobotsReader
 from linklake.fetch.scheduler import Coroutine
 from linklake.frontier.request import CrawlRequest
 from linklake.frontier.rules import Refusal
-from linklake.lake.layout import atomic
+from linklake.lake.storage import atomic
 from linklake.parse import listings
 from linklake.parse.html import HTML_TYPES, UNKNOWN_TYPES, is_html
 from linklake.urls.normalize import host_of, normalize, resolve
@@ -20,13 +20,13 @@ MAX_REDIRECTS = 10
 
 
 class Downloader:
-    def __init__(self, setup: FetcherSetup, politeness: Politeness, robots: RobotsReader) -> None:
-        self.politeness, self.robots, self.saved_hops = politeness, robots, setup.work_folder / "saved-hops"
+    def __init__(self, setup: FetcherSetup, retrier: Retrier, robots: RobotsReader) -> None:
+        self.retrier, self.robots, self.saved_hops = retrier, robots, setup.work_folder / "saved-hops"
         self.rules, self.settings = setup.rules, setup.rules.settings
         if self.settings.render:
             from linklake.fetch.rendering import Renderer  # Playwright is an extra
 
-            self.renderer = Renderer(setup, politeness, robots)
+            self.renderer = Renderer(setup, retrier.politeness, robots)
 
     def download(self, request: CrawlRequest) -> Coroutine[Reply | Refusal]:
         reply = yield from self._fetch(request)
@@ -38,8 +38,9 @@ class Downloader:
         if refusal := (yield from self.robots.refusal(request.url)):
             return refusal
         if request.hops and (saved := self._saved_hop(request.url)).exists():
-            return read_answers(saved).pages[0][1]
-        reply = yield from self.politeness.ask(self._request(request), "page")
+            for _, saved_reply in read_answers(saved).pages:
+                return saved_reply
+        reply = yield from self.retrier.ask(self._request(request), "page")
         if reply.private:
             return "private_address", f"{reply.error}; see --allow-private"
         if reply.location and (reply.cookies or self._normalize(reply.location, request.url) == request.url):
@@ -78,7 +79,7 @@ class Downloader:
             asked.add((target, header))
             next_hop = self._request(request._replace(url=target, cached=None))
             next_hop.headers = {"Cookie": header} if header else {}
-            reply, url = (yield from self.politeness.ask(next_hop, "redirect")), target
+            reply, url = (yield from self.retrier.ask(next_hop, "redirect")), target
             if name == request.url:
                 row, later = reply, {}
             else:

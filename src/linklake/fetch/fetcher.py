@@ -11,8 +11,11 @@ from linklake.credentials import Credentials
 from linklake.fetch.answers import answers_folder
 from linklake.fetch.batch import Batch, FetcherSetup
 from linklake.fetch.downloader import Downloader
+from linklake.fetch.hosts import Ownership
 from linklake.fetch.http import Client, Reply
+from linklake.fetch.outages import Outages
 from linklake.fetch.politeness import Politeness
+from linklake.fetch.retries import Retrier
 from linklake.fetch.robots_reader import RobotsReader
 from linklake.fetch.scheduler import Coroutine, HostClosed, HostScheduler
 from linklake.fetch.spool import SpoolWriter
@@ -20,7 +23,7 @@ from linklake.fetch.threads import RequestThreads
 from linklake.frontier.request import CrawlRequest
 
 # Answers are committed at whichever comes first. The seconds are what a kill can cost.
-PART_SECONDS, PART_PAGES, PART_BYTES = 1.0, 400, 8_000_000
+PART_SECONDS, PART_PAGES, PART_BYTES = 1.5, 400, 8_000_000
 HURRIED_SECONDS = 0.15  # when a host has run out of URLs, and a parser is free to find it more
 MAX_BACKLOG = 16  # files that wait to be parsed; more would only fill the disk
 POLL = 0.01
@@ -43,8 +46,12 @@ class Fetcher:
         self.politeness = Politeness(
             self.settings, writer.add_request, setup.unseen_for, setup.fetchers, resolves_names
         )
-        self.robots = RobotsReader(self.politeness, setup.rules.block.entry_for, alone=setup.fetchers == 1)
-        self.downloader = Downloader(setup, self.politeness, self.robots)
+        self.politeness.add_hosts(setup.hosts)
+        self.ownership = Ownership(alone=setup.fetchers == 1)
+        self.outages = Outages(self.politeness, setup.witnesses, self.ownership.covers)
+        retrier = Retrier(self.politeness, self.outages)
+        self.robots = RobotsReader(retrier, setup.rules.block.entry_for, self.ownership)
+        self.downloader = Downloader(setup, retrier, self.robots)
         rate = self.settings.rate and self.settings.rate / setup.fetchers
         self.scheduler = HostScheduler(
             self.politeness.queue, threads.send, self.settings.threads // setup.fetchers, rate
@@ -82,7 +89,7 @@ class Fetcher:
                 self.scheduler.start(self._serve(request.host))
 
     def _serve(self, host: str) -> Coroutine[None]:
-        self.robots.own(host)
+        self.ownership.add(host)
         while queue := self.waiting.get(host):
             request = queue.popleft()
             try:
@@ -101,7 +108,7 @@ class Fetcher:
 
     def _should_commit(self, now: float) -> bool:
         writer = self.writer
-        if self.politeness.urgent or self.robots.outgoing:
+        if self.politeness.urgent or self.robots.outgoing or self.outages.network_is_down:
             return True
         if writer.since is None:
             return False
@@ -111,5 +118,7 @@ class Fetcher:
         return now - writer.since >= (HURRIED_SECONDS if hurried else PART_SECONDS)
 
     def _commit(self) -> None:
-        self.writer.commit(self.politeness.take_updates(busy=self.waiting), self.robots.take_outgoing())
+        self.writer.checkpoint.network_is_down, self.outages.network_is_down = self.outages.network_is_down, False
+        hosts = self.politeness.take_updates(busy=self.waiting.keys() | self.outages.witnesses.keys())
+        self.writer.commit(hosts, self.robots.take_outgoing())
         self._ran_out = False

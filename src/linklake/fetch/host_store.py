@@ -7,35 +7,44 @@ from contextlib import suppress
 from dataclasses import asdict, replace
 
 from linklake.fetch.hosts import HostState
-from linklake.lake.layout import Lake, write_text
+from linklake.lake.layout import Lake
 from linklake.urls.normalize import host_of
+
+LEAST_FILES, HOSTS_PER_FILE = 10, 100  # the files are merged once there are more than these allow
 
 
 class HostStore:
     """Lives in the flow's process, so all its times are by one clock."""
 
     def __init__(self, lake: Lake) -> None:
-        self.folder = lake.hosts
-        self.folder.mkdir(exist_ok=True)
+        self.folder, self.storage = lake.hosts, lake.storage
         self.states: dict[str, HostState] = {}
         self.opens_at: dict[str, float] = {}
         self._changed = False
-        for path in sorted(self.folder.glob("*.json")):
-            try:
-                entry = json.loads(path.read_bytes())
-            except ValueError:  # cut short by a power failure; robots.txt will be read again
-                continue
-            self._merge({host: HostState.from_json(state) for host, state in entry["hosts"].items()}, entry["at"])
+        self._files = self.storage.list(self.folder, ".json")
+        for path in self._files:
+            with suppress(ValueError):  # cut short by a power failure; robots.txt will be read again
+                entry = json.loads(self.storage.get(path) or b"")
+                states = {host: HostState.from_json(state) for host, state in entry["hosts"].items()}
+                self._merge(states, min(entry["at"], time.time()))  # the clock may have been set back
 
     def update(self, updates: Mapping[str, HostState], usual_pause: float, at: float) -> None:
         """Take in a fetcher's updates. The usual pause needs no record: a run after a crash waits it anyway."""
         self._merge(updates, at)
         self._changed = True
-        notable = [
-            host for host, new in updates.items() if new.robots or new.raised_pause or new.wait > 2 * usual_pause
-        ]
+        notable = {
+            host: new for host, new in updates.items() if new.robots or new.raised_pause or new.wait > 2 * usual_pause
+        }
         if notable:
-            self._write({host: updates[host] for host in notable}, at)
+            self._write(notable, at)
+        if len(self._files) > LEAST_FILES + len(self.states) / HOSTS_PER_FILE:
+            self._compact()
+
+    def note_answered(self, origins: Iterable[str]) -> None:
+        """For a crawl that is resumed."""
+        for origin in origins:
+            self.states.setdefault(host := host_of(f"{origin}/"), HostState()).answered[origin] = True
+            self.opens_at.setdefault(host, 0.0)
 
     def current(self, hosts: Iterable[str]) -> dict[str, HostState]:
         now = time.time()
@@ -48,14 +57,16 @@ class HostStore:
         return [url for url in robots.sitemaps if url != f"{origin}/robots.txt"] if robots else None
 
     def close(self) -> None:
+        if self._changed:
+            with suppress(OSError):  # on a full disk, the files that are there will do
+                self._compact()
+
+    def _compact(self) -> None:
         """Leave one file, with every pause that still runs."""
-        if not self._changed:
-            return
-        with suppress(OSError):  # on a full disk, the files that are there will do
-            replaced = list(self.folder.glob("*.json"))
-            self._write(self.current(self.states), time.time())
-            for path in replaced:
-                path.unlink()
+        self._write(self.current(list(self.states)), time.time())
+        *replaced, newest = self._files
+        self.storage.delete(replaced)
+        self._files = [newest]
 
     def _merge(self, updates: Mapping[str, HostState], at: float) -> None:
         for host, state in updates.items():
@@ -69,4 +80,7 @@ class HostStore:
             robots = {o: r for o, r in state.robots.items() if not r.failure and r.is_current(r.agent)}
             if robots or state.wait or state.raised_pause:
                 hosts[host] = asdict(HostState(state.wait, robots, raised_pause=state.raised_pause))
-        write_text(self.folder / f"{time.time_ns()}.json", json.dumps({"at": at, "hosts": hosts}))
+        self.storage.put(
+            path := self.folder / f"{time.time_ns()}.json", json.dumps({"at": at, "hosts": hosts}).encode()
+        )
+        self._files.append(path)

@@ -1,4 +1,4 @@
-"""Each host's pause, its retries, and when it is given up."""
+"""Each host's pause, and the limits that it shares with others."""
 
 import time
 from collections.abc import Callable, Container, Mapping
@@ -21,8 +21,6 @@ FIRST_BACK_OFF, MAX_BACK_OFF = 0.5, 60
 THROTTLING = (429, 503)
 SINK_RATE = 0.01  # a raised pause sinks by 1% after the first good reply, by 2% after the second, and so on
 UNPROVEN_RAISE = 2.0  # seconds; the most that stays of a raise which did not help
-FAILURES_RETRIED = 3  # after so many URLs in a row without an answer, the next get one try each
-MAX_FAILURES = 8  # and after so many, the origin is given up
 FORGET_AFTER = 60  # seconds; the flow keeps an idle host's state
 
 
@@ -87,8 +85,8 @@ class Politeness:
     def host_refusal(self, url: str) -> Refusal | None:
         """Why the URL's host is not to be asked at all, if so."""
         host = self.host(host_of(url))
-        if (failures := host.state.failures.get(origin_of(url), 0)) >= MAX_FAILURES:
-            return "host_down", f"{failures} URLs in a row got no answer"
+        if why := host.state.given_up.get(origin_of(url)):
+            return "host_down", why
         return self._long_wait(host)
 
     def set_robots(self, origin: str, robots: Robots) -> None:
@@ -96,36 +94,31 @@ class Politeness:
         self.host(name).state.robots[origin] = self._update(name).robots[origin] = robots
         self._adjust_pause(self.hosts[name])
 
-    def ask(self, request: HttpRequest, purpose: str, retry: bool = True) -> Coroutine[Reply]:
-        """Make a request, and again while the failure may pass. The whole host waits in between."""
-        origin, name = origin_of(request.url), host_of(request.url)
-        yield from self._find_servers(name)
+    def back_off(self, name: str, failures: int) -> None:
+        """Before a retry. The whole host waits."""
         host = self.host(name)
-        failures, raised_before = host.state.failures, host.state.raised_pause
-        tries = 1 + (self.settings.retries if retry and failures.get(origin, 0) < FAILURES_RETRIED else 0)
-        for attempt in range(1, tries + 1):
-            reply = yield from self._ask_once(request, purpose, host)
-            reply.attempts = attempt
-            if not reply.transient:
-                break
-            if refusal := self._long_wait(host):
-                reply.error = refusal[1]
-                break
-            if attempt < tries:
-                self._hold(host, min(MAX_BACK_OFF, FIRST_BACK_OFF * 2 ** (attempt - 1)) + host.queue.pause)
-        if reply.status in THROTTLING:  # waiting did not help, so the fault may be this URL's alone
-            kept = max(
-                raised_before, min(max(1.5 * raised_before, FIRST_BACK_OFF), self.settings.delay + UNPROVEN_RAISE)
-            )
-            host.state.raised_pause = min(host.state.raised_pause, kept)
-            self._adjust_pause(host)
-        count = failures.get(origin, 0) + 1 if reply.status is None else 0
-        if count != failures.get(origin, 0):
-            failures[origin] = self._update(name).failures[origin] = count
-        return reply
+        self._hold(host, min(MAX_BACK_OFF, FIRST_BACK_OFF * 2 ** (failures - 1)) + host.queue.pause)
 
-    def _ask_once(self, request: HttpRequest, purpose: str, host: Host) -> Coroutine[Reply]:
-        name, pause = host_of(request.url), host.queue.pause
+    def limit_raise(self, name: str, before: float) -> None:
+        """A longer pause did not help, so the fault may be that one URL's. `before` is the raised pause before it."""
+        host = self.host(name)
+        kept = max(before, min(max(1.5 * before, FIRST_BACK_OFF), self.settings.delay + UNPROVEN_RAISE))
+        host.state.raised_pause = min(host.state.raised_pause, kept)
+        self._adjust_pause(host)
+
+    def note(self, origin: str, failures: int | None = None, answered: bool = False, given_up: str = "") -> None:
+        """Change what is known of an origin, here and in the next update for the flow."""
+        name = host_of(f"{origin}/")
+        for state in (self.host(name).state, self._update(name)):
+            state.failures |= {} if failures is None else {origin: failures}
+            state.answered |= {origin: True} if answered else {}
+            state.given_up |= {origin: given_up} if given_up else {}
+
+    def ask(self, request: HttpRequest, purpose: str) -> Coroutine[Reply]:
+        """Make one request, when the host's pause allows."""
+        yield from self._find_servers(name := host_of(request.url))
+        host = self.host(name)
+        pause = host.queue.pause
         reply: Reply = yield request
         self._update(name)
         if not reply.private:

@@ -114,7 +114,7 @@ class Renderer:
                     break
                 own = headers if host_of(url) == host_of(page_request.url) else {}
                 request = HttpRequest(url, self.settings.max_size, lambda _: True, own, timeout=seconds)
-                reply = yield from self.politeness.ask(request, "render", retry=False)
+                reply = yield from self.politeness.ask(request, "render")
                 if not reply.location:
                     return None if reply.error else reply
                 url = resolve(reply.location, url)

@@ -6,30 +6,25 @@ If it redirects to another fetcher's host, that fetcher reads it, and the flow c
 from collections.abc import Callable
 
 from linklake.fetch import robots
+from linklake.fetch.hosts import Ownership
 from linklake.fetch.http import HttpRequest, Reply
-from linklake.fetch.politeness import Politeness
+from linklake.fetch.retries import Retrier
 from linklake.fetch.robots import Robots
 from linklake.fetch.scheduler import Coroutine, HostClosed
 from linklake.frontier.rules import Refusal
-from linklake.urls.domains import domain_of
 from linklake.urls.normalize import host_of, normalize, origin_of
 
 POLL = 0.02
 
 
 class RobotsReader:
-    """`blocked` says whether a URL is off limits. A fetcher that is `alone` may talk to any host."""
+    """`blocked` says whether a URL is off limits."""
 
-    def __init__(self, politeness: Politeness, blocked: Callable[[str], object], alone: bool) -> None:
-        self.politeness, self.blocked, self.alone = politeness, blocked, alone
-        self.settings, self.agent = politeness.settings, politeness.settings.robots_agent
+    def __init__(self, retrier: Retrier, blocked: Callable[[str], object], ownership: Ownership) -> None:
+        self.retrier, self.politeness, self.blocked, self.ownership = retrier, retrier.politeness, blocked, ownership
+        self.settings, self.agent = retrier.settings, retrier.settings.robots_agent
         self.outgoing: dict[str, Robots] = {}  # by origin
-        self._domains: set[str] = set()
         self._reading: set[str] = set()
-
-    def own(self, host: str) -> None:
-        if not self.alone:
-            self._domains.add(domain_of(host))
 
     def take_outgoing(self) -> dict[str, Robots]:
         outgoing, self.outgoing = self.outgoing, {}
@@ -54,7 +49,7 @@ class RobotsReader:
     def receive(self, origin: str, message: Robots) -> Coroutine[None]:
         """Continue reading for another fetcher, or take what another has read."""
         if message.detour:
-            self.own(host_of(message.detour[0]))
+            self.ownership.add(host_of(message.detour[0]))
             self.outgoing[origin] = yield from self._read(*message.detour)
         else:
             self._conclude(origin, message)
@@ -67,11 +62,11 @@ class RobotsReader:
             self._reading.discard(origin)
 
     def _read(self, url: str, redirects: int) -> Coroutine[Robots]:
-        while self.alone or domain_of(host_of(url)) in self._domains:
+        while self.ownership.covers(host_of(url)):
             if self.blocked(url) or self.politeness.host_refusal(url):
                 return Robots(self.agent, failure=("robots_unreachable", f"{url} is closed to us"))
             try:
-                reply = yield from self.politeness.ask(HttpRequest(url, robots.MAX_SIZE, lambda _: True), "robots")
+                reply = yield from self.retrier.ask(HttpRequest(url, robots.MAX_SIZE, lambda _: True), "robots")
             except HostClosed:
                 continue
             target = reply.location and normalize(reply.location, url)

@@ -19,7 +19,8 @@ from linklake.fetch.hosts import HostState
 from linklake.fetch.http import Reply
 from linklake.fetch.robots import Robots
 from linklake.frontier.request import CrawlRequest
-from linklake.lake.layout import atomic, write_text
+from linklake.lake.layout import new_name
+from linklake.lake.storage import atomic, write_text
 
 CHECKPOINT = ".receipt"  # as format 1 names it
 
@@ -36,12 +37,14 @@ class Checkpoint:
     skips: list[tuple[str, str, str]] = field(default_factory=list)  # url, reason, detail
     hosts: dict[str, HostState] = field(default_factory=dict)
     robots: dict[str, Robots] = field(default_factory=dict)  # by origin: those that involve another fetcher
+    has_heard: bool = False  # whether any request got an answer
+    network_is_down: bool = False  # for longer than --patience
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Checkpoint":
         hosts = {host: HostState.from_json(state) for host, state in data["hosts"].items()}
         robots = {origin: Robots(**fields) for origin, fields in data.get("robots", {}).items()}
-        return cls(data["answers"], data["fetched"], data["errors"], data["skips"], hosts, robots)
+        return cls(**data | {"hosts": hosts, "robots": robots})  # type: ignore[arg-type]
 
 
 class Spool:
@@ -52,7 +55,7 @@ class Spool:
 
     @classmethod
     def create(cls, work_folder: Path) -> "Spool":
-        (folder := work_folder / _new_name()).mkdir(parents=True)
+        (folder := work_folder / _spool_name()).mkdir(parents=True)
         return cls(folder)
 
     @classmethod
@@ -68,13 +71,17 @@ class Spool:
         (self.folder / "stop").touch()
 
     def revoke(self) -> None:
-        self.folder = self.folder.rename(self.folder.with_name(_new_name()))
+        self.folder = self.folder.rename(self.folder.with_name(_spool_name()))
 
     def checkpoints(self) -> Iterator[tuple[Checkpoint, float]]:
         """Each with the time when it was written. It is deleted once the caller has dealt with it."""
         names = (name for name in os.listdir(self.folder) if name.endswith(CHECKPOINT))  # noqa: PTH208 - polled often
         for path in sorted((self.folder / name for name in names), key=lambda path: int(path.stem)):
-            yield Checkpoint.from_json(json.loads(path.read_bytes())), path.stat().st_mtime
+            try:
+                data = json.loads(path.read_bytes())
+            except ValueError:  # cut short by a power failure, so its URLs are requested again
+                continue
+            yield Checkpoint.from_json(data), path.stat().st_mtime
             path.unlink()
 
 
@@ -108,6 +115,7 @@ class SpoolWriter:
         self.checkpoint.errors += (reply.status or 500) >= 400
 
     def add_request(self, record: RequestRecord) -> None:
+        self.checkpoint.has_heard |= record.status not in (None, 502, 504)
         self.size += write_request(self._answers(), record)
 
     def add_skip(self, url: str, reason: str, detail: str) -> None:
@@ -129,10 +137,10 @@ class SpoolWriter:
     def _answers(self) -> IO[bytes]:
         self.since = self.since or time.monotonic()
         if self._file is None:
-            self.checkpoint.answers = f"{time.time_ns():x}{os.urandom(3).hex()}.answers"
+            self.checkpoint.answers = f"{new_name()}.answers"
             self._file = (self.folder / self.checkpoint.answers).open("wb")
         return self._file
 
 
-def _new_name() -> str:
-    return f"batch-{time.time_ns()}-{os.urandom(2).hex()}"
+def _spool_name() -> str:
+    return f"batch-{new_name()}"

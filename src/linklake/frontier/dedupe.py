@@ -14,7 +14,7 @@ from linklake.frontier.request import Answer
 from linklake.frontier.rules import MAX_HOPS
 from linklake.lake import parquet
 from linklake.lake.catalog import ALL_COLUMNS, NUMBERED, literal, scan, statement
-from linklake.lake.compaction import groups_of
+from linklake.lake.publishing import groups_of
 from linklake.lake.schema import LINKS
 from linklake.urls.normalize import host_of, origin_of
 

@@ -5,12 +5,13 @@ import pyarrow as pa
 from linklake.frontier.request import CachedResponse, CrawlRequest
 from linklake.frontier.store import Frontier
 from linklake.lake.catalog import NUMBERED, scan, statement
+from linklake.lake.contents import Contents
 
 
 class History:
     def __init__(self, frontier: Frontier) -> None:
         self.db, lake = frontier.db, frontier.lake
-        pages, bodies = lake.published_files("pages"), lake.published_files("bodies")
+        pages, bodies = map(Contents(lake).published, ("pages", "bodies"))
         # A rendered page can change though its HTML does not.
         self.validating = bool(pages and bodies) and not frontier.settings.render
         if self.validating:

@@ -30,10 +30,9 @@ class PathTable:
         self.level = 0  # the one that is being settled
         self.provisional = False
         self._changes: list[pa.Table] = []
-        rows = f"select {COLUMNS}, key from _latest_rows(_{log.name}) where crawl_id = {crawl_id}"
+        rows = f"select {COLUMNS}, key from _latest_rows(_live_{log.name}) where crawl_id = {crawl_id}"
         catalog.execute(f"create table {name} as {rows}")
         self.revision: int = self.db.sql(f"select coalesce(max(revision), -1) + 1 from {name}").fetchall()[0][0]
-        self._saved_revision = self.revision
 
     def admit(self, paths: pa.Table) -> None:
         """Check URLs by their paths, and put them in the place of what was known of them."""
@@ -87,9 +86,10 @@ class PathTable:
     def save(self) -> None:
         """Write the changes since the last call to the log, all or none."""
         if self._changes:
-            path = self.lake.live_part(self.log.name, self.crawl_id, f"{self._saved_revision:08}")
+            path = self.lake.live_part(self.log.name, self.crawl_id)
             parquet.write(path, self.log, self._changes, live=True)
-            self._changes, self._saved_revision = [], self.revision
+            self.lake.manifest.update(add=[path])
+            self._changes = []
 
     def _log(self, rows: pa.Table) -> None:
         if len(rows):

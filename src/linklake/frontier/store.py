@@ -46,8 +46,8 @@ class Frontier:
         self.db.execute("set fsync_mode = 'none'; pragma disable_checkpoint_on_shutdown")
         self.db.execute("set enable_external_file_cache = false; set preserve_insertion_order = false")
         self.catalog = Catalog(lake, self.db)
-        for part in lake.live_parts("ahead", crawl_id) if new_limits else ():
-            part.unlink()  # its paths are found again from the stored pages
+        if new_limits:  # its paths are found again from the stored pages
+            lake.manifest.update(remove=lake.live_parts("ahead", crawl_id))
         self.settled = PathTable("frontier", URL_LOG, self.catalog, crawl_id, rules)
         # A redirect that is fetched ahead widens the scope at once, but may fall outside a budget later.
         self.ahead = PathTable(
@@ -77,6 +77,13 @@ class Frontier:
     def drop_overtaken(self) -> None:
         """Drop the paths in `ahead` that are no better than the settled ones."""
         self.db.execute(statement("frontier/overtaken"))
+
+    def rename_parts(self, names: list[str], new_name: str) -> None:
+        """After these live parts were merged."""
+        for table in ("answered", "good_pages"):
+            self.db.execute(f"update {table} set part = ? where part in (select unnest(?))", [new_name, names])
+        if self.newly_settled.intersection(names):
+            self.newly_settled = self.newly_settled.difference(names) | {new_name}
 
     def keep_unsettled(self) -> None:
         """For a crawl that is given up: make final what the lake shows of it."""
@@ -134,6 +141,14 @@ class Frontier:
         found = f"select url from {pages} where kind in ('sitemap', 'feed')"
         query = f"select url, via, listing from frontier where state = 'fetched' and (listing or url in ({found}))"
         return self.db.sql(query).to_arrow_table()
+
+    def answered_sites(self) -> set[str]:
+        mine = f"from _live_requests where crawl_id = {self.crawl_id} and status not in (502, 504)"
+        return self._column(f"select distinct site_of(url) {mine}")
+
+    def working_sites(self) -> set[str]:
+        """Those that an earlier crawl found to work."""
+        return self._column("select site from sites where start_url is not null and error is null")
 
     def blocked_sites(self) -> set[str]:
         return self._column("select distinct site_of(url) from frontier where reason = 'blocked'")

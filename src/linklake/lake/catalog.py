@@ -1,4 +1,4 @@
-"""DuckDB views over a lake's files. They live in memory and hold globs, so they lock nothing and stay current."""
+"""DuckDB views over a lake's files. They live in memory, and hold up no writer."""
 
 import glob
 import itertools
@@ -8,11 +8,13 @@ import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
 
 import duckdb
 
+from linklake.lake.contents import Contents
 from linklake.lake.layout import Lake
 from linklake.lake.schema import LIVE_TABLES, SNAPSHOTS, TABLES, Table
 
@@ -22,6 +24,11 @@ VIEWS = Path(__file__).with_name("views")
 MOST_THREADS = 4
 ALL_COLUMNS = ", union_by_name = true"  # a lake's older files may lack some
 RELATION = re.compile(r"\b(?:from|join)\s+(\w+)|(\w+)\(|(?<=\()(_\w+)")  # as our own views name one
+STORED = {f"_{name}": table for name, table in TABLES.items()} | {
+    f"_live_{name}": table for name, table in LIVE_TABLES.items()
+}
+UNFINISHED = "_unfinished_"
+MOST_TRIES = 20
 NUMBERED = ", filename = true, file_row_number = true"
 
 
@@ -35,9 +42,9 @@ def literal(text: object) -> str:
     return "'" + str(text).replace("'", "''") + "'"
 
 
-def scan(paths: Iterable[Path], pattern: str = "", options: str = "") -> str:
+def scan(paths: Iterable[Path], options: str = "") -> str:
     """SQL that reads files, whatever characters their folders' names hold."""
-    globs = ", ".join(literal(glob.escape(str(path)) + pattern) for path in paths)
+    globs = ", ".join(literal(glob.escape(str(path))) for path in paths)
     return f"read_parquet([{globs}], hive_partitioning = false{options})"
 
 
@@ -54,13 +61,23 @@ def open_database(path: Path | str = ":memory:", spill: Path | None = None, **co
 
 
 class Catalog:
-    """Makes views as they are asked for, each after those that it reads."""
+    """Makes views as they are asked for, each after those that it reads.
 
-    def __init__(self, lake: Lake, connection: Connection, *more_views: Path) -> None:
-        self.lake, self.connection = lake, connection
-        self.stored = {f"_{name}": table for name, table in LIVE_TABLES.items()}
+    `_pages` is the published files of `pages`, `_live_pages` its live ones, and `_unfinished_pages` what is shown of
+    those. These views name their files, and are made again when `provide` finds others. With `self_updating` they ask
+    for the files in each query instead, so the bare connection stays current too.
+    """
+
+    def __init__(self, lake: Lake, connection: Connection, *more_views: Path, self_updating: bool = False) -> None:
+        self.lake, self.connection, self.self_updating = lake, connection, self_updating
         self.files: dict[str, Path] = {}
-        self.missing = {*self.stored, *(table.name for table in SNAPSHOTS), "_published", "_counted"}
+        self.missing = {*STORED, *(table.name for table in SNAPSHOTS)}
+        self._made: dict[str, str] = {}  # the definitions that depend on the lake's files
+        self._pinned: Contents | None = None
+        self._reading = None if lake.own_manifest else lake.storage.register_reader()
+        if self_updating:
+            lister = _file_lister(lake, self._reading)
+            connection.create_function("_lake_files", lister, ["varchar", "bigint"], "varchar[]")
         self._add(VIEWS, *more_views)
         # Under monitor, "the latest crawl" is another for each site.
         latest_kind = "select kind from crawls semi join _latest using (crawl_id)"
@@ -70,18 +87,13 @@ class Catalog:
         if self.monitored:
             self._add(*(folder / "monitor" for folder in (VIEWS, *more_views)))
 
-    def provide(self, sql: str) -> bool:
-        """Make the views that the SQL names, and say whether there were any."""
-        names = self.missing.intersection(re.findall(r"\w+", sql.lower()))
-        for name in sorted(names):
-            if name in self.missing:
-                self.missing.remove(name)  # first, since a definition may name itself
-                try:
-                    self._make(name)
-                except duckdb.Error:  # a file may have moved, and `retrying` will ask again
-                    self.missing.add(name)
-                    raise
-        return bool(names)
+    def provide(self, sql: str) -> None:
+        """Make the views that the SQL names, and bring those that are made up to date."""
+        contents = self._pinned or Contents(self.lake)
+        for name, definition in list(self._made.items()):
+            if definition != self._definition(name, contents):
+                self._make(name, contents)
+        self._make_missing(sql, contents)
 
     def provide_all(self) -> None:
         self.provide(" ".join(self.missing))
@@ -101,7 +113,7 @@ class Catalog:
 
     @contextmanager
     def joining_as_written(self) -> Iterator[None]:
-        """Hold each join's right side in memory. Left to guess from a glob, DuckDB often takes the larger one."""
+        """Hold each join's right side in memory. Over Parquet files, DuckDB often takes the larger one."""
         self.connection.execute("set disabled_optimizers = 'join_order,build_side_probe_side'")
         try:
             yield
@@ -109,59 +121,79 @@ class Catalog:
             self.connection.execute("reset disabled_optimizers")
 
     def retrying(self, read: Callable[[], T]) -> T:
-        """Read again if a crawl was published meanwhile, since files may have moved under the reader."""
+        """Let all of `read`'s queries see the same files. If one is deleted under it, read again."""
         tries = itertools.count()
         while True:
-            before = self._stamp()
+            self._pinned = Contents(self.lake)
             try:
-                result = read()
-            except duckdb.Error as error:
-                vanished = isinstance(error, duckdb.IOException) and str(self.lake.path) in str(error)
-                if not (vanished or before != self._stamp()) or next(tries) > 100:
+                return read()
+            except duckdb.IOException as error:
+                if str(self.lake.path) not in str(error).replace("[[]", "[") or next(tries) > MOST_TRIES:
                     raise
-            else:
-                if before == self._stamp():
-                    return result
+            finally:
+                self._pinned = None
 
-    def _make(self, name: str) -> None:
-        definition = self._definition(name)
-        self.provide(" ".join(map("".join, RELATION.findall(_code_of(definition)))))
+    def _make_missing(self, words: str, contents: Contents) -> None:
+        for name in sorted(self.missing.intersection(re.findall(r"\w+", words.lower()))):
+            if name in self.missing:
+                self.missing.remove(name)  # first, since a definition may name itself
+                try:
+                    self._make(name, contents)
+                except duckdb.Error:  # a file may be gone, and `retrying` will ask again
+                    self.missing.add(name)
+                    raise
+
+    def _make(self, name: str, contents: Contents) -> None:
+        definition = self._definition(name, contents)
+        self._make_missing(" ".join(map("".join, RELATION.findall(_code_of(definition)))), contents)
         is_macro = re.search("^create ", definition, re.M)
-        self.connection.execute(definition if is_macro else f"create temp view {name} as {definition}")
+        self.connection.execute(definition if is_macro else f"create or replace temp view {name} as {definition}")
+        if name in STORED or name.startswith(UNFINISHED):
+            self._made[name] = definition
 
     def _add(self, *folders: Path) -> None:
         files = {path.stem: path for folder in folders for path in folder.glob("*.sql")}
         self.files |= files
         self.missing.update(files)
 
-    def _stamp(self) -> list[Path]:
-        return sorted(self.lake.tables.glob("*/*.parquet"))
-
-    def _definition(self, name: str) -> str:
-        if name in self.stored:
-            return self._stored(self.stored[name])
+    def _definition(self, name: str, contents: Contents) -> str:
+        if name in STORED:
+            return self._stored(name, contents)
         if TABLES.get(name) in SNAPSHOTS:
-            newest = f"select max(parse_filename(file)) from {self._glob(f'tables/{name}')}"
-            return f"select * exclude (filename, live) from _{name} where parse_filename(filename) = ({newest})"
-        if name == "_published":
-            return f"select parse_filename(file)[:6]::integer as crawl_id from {self._glob('tables/crawls')}"
-        if name == "_counted":
-            return f"select parse_filename(file) as part from {self._glob('live/pages')}"
+            return f"select * exclude (filename) from _{name}"
+        if name.startswith(UNFINISHED) and not (self.self_updating or contents.unfinished_crawls):
+            return f"select {_nulls(TABLES[name.removeprefix(UNFINISHED)])} where false"  # quicker to plan
         return self.files[name].read_text(encoding="utf-8")
 
-    def _glob(self, folder: str) -> str:
-        return f"glob({literal(glob.escape(str(self.lake.path / folder)) + '/[0-9]*.parquet')})"
+    def _stored(self, name: str, contents: Contents) -> str:
+        """The typed, empty first branch stands in for missing files and columns."""
+        table = STORED[name]
+        empty = f"select {_nulls(table)}, '' as filename where false"
+        if self.self_updating:  # now() is the same all through one query
+            files = f"_lake_files('{name}', epoch_us(now()))"
+        elif not (files := ", ".join(map(literal, _files_of(name, contents)))):
+            return empty
+        else:
+            files = f"[{files}]"
+        options = f"hive_partitioning = false, allow_empty = {self.self_updating}, filename = true{ALL_COLUMNS}"
+        names = ", ".join(f'"{column}"' for column in table.names)
+        return f"select {names}, filename from ({empty} union all by name from read_parquet({files}, {options}))"
 
-    def _stored(self, table: Table) -> str:
-        """All of a table's files. The typed, empty first branch stands in for missing files and columns."""
-        folders = [self.lake.tables / table.name, self.lake.live / table.name]
-        files = scan(folders, "/[0-9]*.parquet", ", allow_empty = true, union_by_name = true, filename = true")
-        nulls = ", ".join(f'null::{column.type} as "{column.name}"' for column in table.columns)
-        names = ", ".join(f'"{column.name}"' for column in table.columns)
-        return (
-            f"select {names}, filename, starts_with(filename, {literal(self.lake.live)}) as live "
-            f"from (select {nulls}, '' as filename where false union all by name from {files})"
-        )
+
+def _files_of(view: str, contents: Contents) -> list[str]:
+    """As globs, which is how DuckDB takes them."""
+    listing = contents.live if view.startswith("_live_") else contents.published
+    return [glob.escape(str(path)) for path in listing(STORED[view].name)]
+
+
+def _file_lister(lake: Lake, reading: object) -> Callable[[str, int], list[str]]:
+    """The connection keeps the function, and the function keeps the mark that the lake is being read."""
+    contents_at = lru_cache(maxsize=4)(lambda moment, keep=reading: Contents(lake))
+    return lambda view, moment: _files_of(view, contents_at(moment))
+
+
+def _nulls(table: Table) -> str:
+    return ", ".join(f'null::{column.type} as "{column.name}"' for column in table.columns)
 
 
 def _code_of(sql: str) -> str:

@@ -1,106 +1,73 @@
-"""Turns a crawl's many live parts into a few large files."""
+"""Merges a running crawl's live files, so that their number grows only with the logarithm of its size.
 
-import shutil
-from collections.abc import Collection, Iterable, Iterator
-from contextlib import suppress
+Files of about one size form a tier. When a tier has enough of them, they become one file of a higher tier.
+"""
+
+import math
+import time
+from collections import defaultdict
+from collections.abc import Container, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
-import pyarrow as pa
+from linklake.lake import parquet
+from linklake.lake.layout import Lake
+from linklake.lake.manifest import PART_TABLES
 
-from linklake.lake.catalog import ALL_COLUMNS, NUMBERED, Connection, scan
-from linklake.lake.layout import Lake, crawl_of
-
-FILE_BYTES = 400_000_000  # of live parts; the published file is about half that
-
-# A file to write, and its sources, each with the numbers of the rows to keep (None: all).
-Merge = tuple[Path, dict[Path, list[int] | None]]
-
-
-def plan_merges(lake: Lake, connection: Connection, crawl_id: int, dropped: Collection[str]) -> list[Merge]:
-    """What to merge so that links, requests and new bodies are in tables/. A rerun starts afresh.
-
-    `dropped` are the URLs of the pages that were fetched ahead, and fell outside a limit.
-    """
-    for table in ("pages", "links", "requests", "bodies"):
-        for stale in lake.table_files(table, crawl_id):
-            stale.unlink()
-    connection.register("_dropped", pa.table({"url": pa.array(dropped, pa.string())}))
-    pages = lake.live_parts("pages", crawl_id)
-    counted = {path.name for path in pages}
-    parts = {
-        table: [path for path in lake.live_parts(table, crawl_id) if path.name in counted]
-        for table in ("bodies", "links", "requests")
-    }
-    sources = {
-        "bodies": _new_bodies(lake, connection, parts["bodies"], pages),
-        "links": dict.fromkeys(parts["links"]) | (_kept_links(connection, parts["links"]) if dropped else {}),
-        "requests": dict.fromkeys(parts["requests"]),
-    }
-    merges: list[Merge] = []
-    for table, rows in sources.items():
-        groups = list(groups_of(rows, FILE_BYTES)) or (
-            [] if lake.table_files(table) else [[]]
-        )  # so that a glob matches
-        for number, group in enumerate(groups):
-            merges.append((lake.table_file(table, crawl_id, str(number)), {path: rows[path] for path in group}))
-    return merges
+FILES_PER_TIER = 8
+FIRST_TIER_BYTES, FULL_BYTES = 250_000, 100_000_000
+# A quick crawl writes large parts and publishes them soon. To merge them first would only slow it down.
+LARGE_BYTES, LARGE_AFTER_SECONDS = 1_000_000, 300
 
 
-def sweep(lake: Lake) -> None:
-    """Delete the live parts and working files of published crawls."""
-    published = lake.published()
-    for folder in lake.live.glob("*"):
-        for part in lake.live_parts(folder.name):
-            if crawl_of(part) in published:
-                part.unlink()
-    for room in lake.work.glob("[0-9]*"):
-        if int(room.name) in published:
-            shutil.rmtree(room, ignore_errors=True)
-    for folder in (*lake.live.glob("*"), lake.live, lake.work):
-        with suppress(OSError):  # another crawl's files are in it
-            folder.rmdir()
+class Compaction(NamedTuple):
+    tables: tuple[str, ...]
+    names: list[str]  # of the files to merge, in each of those tables
+    new_name: str
 
 
-def _new_bodies(
-    lake: Lake, connection: Connection, parts: list[Path], pages: list[Path]
-) -> dict[Path, list[int] | None]:
-    if not parts:
-        return {}
-    kept = f"{scan(pages, options=ALL_COLUMNS)} anti join _dropped using (url)"
-    stored = lake.published_files("bodies")
-    known = f"anti join {scan(stored)} as stored using (content_hash)" if stored else ""
-    found = connection.execute(f"""
-        with firsts as (
-            select min({{'part': parse_filename(filename), 'row': file_row_number}}) as location
-            from {scan(parts, options=NUMBERED)} as parts {known}
-            where content_hash in (select content_hash from {kept})
-            group by content_hash
-        )
-        select location.part, list(location.row order by location.row) from firsts group by all order by all
-    """)
-    return {parts[0].with_name(name): rows for name, rows in found.fetchall()}
+def plan_compactions(lake: Lake, crawl_id: int, busy: Container[str] = ()) -> Iterator[Compaction]:
+    """`busy` are the names of parts that must stay as they are."""
+    manifest = lake.manifest
+    for tables in (PART_TABLES, ("urls",), ("ahead",)):
+        tiers: dict[int, dict[str, int]] = defaultdict(dict)
+        for path in manifest.files(tables[-1], crawl_id):
+            size = sum(manifest.sizes.get(lake.live / table / path.name, 0) for table in tables)
+            if size < FULL_BYTES and path.name not in busy and (size < LARGE_BYTES or _age(path) > LARGE_AFTER_SECONDS):
+                tiers[max(0, math.ceil(math.log(size / FIRST_TIER_BYTES, FILES_PER_TIER)))][path.name] = size
+        for sizes in tiers.values():
+            if len(sizes) >= FILES_PER_TIER:
+                names = list(sizes)[: max(FILES_PER_TIER, FULL_BYTES // max(sizes.values()))]
+                yield Compaction(tables, names, lake.live_part(tables[-1], crawl_id).name)
 
 
-def _kept_links(connection: Connection, parts: list[Path]) -> dict[Path, list[int] | None]:
-    """For the parts that hold links of dropped pages."""
-    links = (
-        f"(select *, source_url in (from _dropped) as is_dropped from {scan(parts, options=NUMBERED + ALL_COLUMNS)})"
+def write_compaction(lake: Lake, compaction: Compaction) -> None:
+    for table in compaction.tables:
+        paths = [path for name in compaction.names if (path := lake.live / table / name).exists()]  # format 1 has fewer
+        rows = _first_copies(paths) if table == "bodies" else dict.fromkeys(paths)
+        parquet.merge(lake.live / table / compaction.new_name, rows, live=True)
+
+
+def commit_compaction(lake: Lake, compaction: Compaction) -> None:
+    folders = [lake.live / table for table in compaction.tables]
+    lake.manifest.update(
+        add=[folder / compaction.new_name for folder in folders],
+        remove=[folder / name for folder in folders for name in compaction.names],
     )
-    found = connection.execute(f"""
-        select parse_filename(filename), list(file_row_number order by file_row_number) filter (not is_dropped)
-        from {links}
-        where filename in (select filename from {links} where is_dropped)
-        group by all
-    """)
-    return {parts[0].with_name(name): rows or [] for name, rows in found.fetchall()}
 
 
-def groups_of(parts: Iterable[Path], group_bytes: int) -> Iterator[list[Path]]:
-    group, size = [], 0
-    for part in parts:
-        group.append(part)
-        if (size := size + part.stat().st_size) >= group_bytes:
-            yield group
-            group, size = [], 0
-    if group:
-        yield group
+def _first_copies(paths: list[Path]) -> dict[Path, list[int] | None]:
+    """No file holds a body twice."""
+    firsts: dict[str, tuple[Path, int]] = {}
+    for path in paths:
+        hashes = (value for group in parquet.read(path, ["content_hash"]) for value in group[0].to_pylist())
+        for row, content_hash in enumerate(hashes):
+            firsts.setdefault(content_hash, (path, row))
+    rows = defaultdict(list)
+    for path, row in firsts.values():
+        rows[path].append(row)
+    return dict(rows)
+
+
+def _age(path: Path) -> float:
+    return time.time() - path.stat().st_mtime

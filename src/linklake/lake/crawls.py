@@ -7,8 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from linklake.lake import parquet
-from linklake.lake.layout import Lake, crawl_of
+from linklake.lake.contents import Contents
+from linklake.lake.layout import Lake
+from linklake.lake.manifest import crawl_of
 from linklake.lake.schema import CRAWLS
+
+UNFINISHED = ("running", "paused")
 
 
 def now() -> datetime:
@@ -32,16 +36,17 @@ class CrawlRecord:
 
     def save(self, lake: Lake, state: str, stop_reason: str | None = None) -> None:
         self.state, self.stop_reason = state, stop_reason
-        if live := state in ("running", "paused"):
-            path = lake.live_part("crawls", self.crawl_id, f"{len(lake.live_parts('crawls', self.crawl_id)):06}")
+        self.finished_at = None if state in UNFINISHED else now()
+        rows = [parquet.from_rows(CRAWLS, [asdict(self)])]
+        if state in UNFINISHED:
+            parquet.write(path := lake.live_part("crawls", self.crawl_id), CRAWLS, rows, live=True)
+            lake.manifest.update(add=[path], remove=lake.live_parts("crawls", self.crawl_id))
         else:
-            path, self.finished_at = lake.table_file("crawls", self.crawl_id), now()
-        parquet.write(path, CRAWLS, [parquet.from_rows(CRAWLS, [asdict(self)])], live)
+            parquet.write(lake.table_file("crawls", self.crawl_id), CRAWLS, rows)
 
 
 def unfinished(lake: Lake) -> list[CrawlRecord]:
-    published = lake.published()
-    last = {crawl_of(path): path for path in lake.live_parts("crawls") if crawl_of(path) not in published}
+    last = {crawl_of(path): path for path in Contents(lake).live("crawls")}
     return list(map(_read, last.values()))
 
 

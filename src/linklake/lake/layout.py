@@ -1,14 +1,15 @@
-"""Where things are in a lake. A file's name starts with the number of the crawl that wrote it."""
+"""Where things are in a lake."""
 
 import json
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+import time
 from pathlib import Path
 
 from linklake.errors import UsageError
+from linklake.lake.manifest import Manifest, crawl_of
+from linklake.lake.storage import Folder
 
-FORMAT = 1
+FORMAT = 2
 
 
 class Lake:
@@ -20,66 +21,53 @@ class Lake:
         self.hosts = self.path / "hosts"
         self.work = self.path / ".work"  # the writer's own; deleting it costs only some repeated requests
         self.lock = self.path / ".lock"
+        self.storage = Folder(self.marker)
+        self.own_manifest: Manifest | None = None  # while this is the writer
 
-    def check(self) -> "Lake":
-        """Make sure that this is a lake, and one that this program can read."""
+    def __reduce__(self) -> tuple[object, ...]:
+        return Lake, (self.path,)
+
+    @property
+    def manifest(self) -> Manifest:
+        return self.own_manifest or Manifest(self.path, self.storage)
+
+    @property
+    def format(self) -> int:
         try:
-            version = int(json.loads(self.marker.read_bytes())["format"])
+            return int(json.loads(self.marker.read_bytes())["format"])
         except (FileNotFoundError, NotADirectoryError):
             raise UsageError(f"{self.path} is no lake. Name one with --lake, or run a crawl first.") from None
         except (ValueError, KeyError, TypeError):
             raise UsageError(f'{self.marker} is damaged. It should read {{"format": {FORMAT}}}.') from None
-        if version > FORMAT:
+
+    def check(self) -> "Lake":
+        """Make sure that this is a lake, and one that this program can read."""
+        if (version := self.format) > FORMAT:
             raise UsageError(f"{self.path} has format {version}, newer than this program's {FORMAT}. Upgrade linklake.")
         return self
 
-    def live_part(self, table: str, crawl_id: int, name: str) -> Path:
-        return self.live / table / f"{crawl_id:06}_{name}.parquet"
+    def live_part(self, table: str, crawl_id: int, name: str | None = None) -> Path:
+        return self.live / table / f"{crawl_id:06}_{name or new_name()}.parquet"
 
     def table_file(self, table: str, crawl_id: int, name: str = "0") -> Path:
         return self.tables / table / f"{crawl_id:06}_{name}.parquet"
 
     def live_parts(self, table: str, crawl_id: int | None = None) -> list[Path]:
-        return _files_in(self.live / table, crawl_id)
+        return self.manifest.files(table, crawl_id)
 
     def table_files(self, table: str, crawl_id: int | None = None) -> list[Path]:
-        return _files_in(self.tables / table, crawl_id)
+        return [
+            path for path in self.storage.list(self.tables / table, ".parquet") if crawl_id in (None, crawl_of(path))
+        ]
 
     def published(self) -> set[int]:
         """A crawl's row in tables/crawls is the mark that all its other files are in tables/ too."""
         return {crawl_of(path) for path in self.table_files("crawls")}
 
-    def published_files(self, table: str) -> list[Path]:
-        """A table's files but those of an unfinished crawl, which may yet publish again."""
-        unfinished = set(map(crawl_of, self.live_parts("crawls"))) - self.published()
-        return [path for path in self.table_files(table) if crawl_of(path) not in unfinished]
-
     def work_folder(self, crawl_id: int) -> Path:
         return self.work / f"{crawl_id:06}"
 
 
-def crawl_of(path: Path) -> int:
-    return int(path.name.partition("_")[0])
-
-
-def _files_in(folder: Path, crawl_id: int | None) -> list[Path]:
-    return sorted(folder.glob("[0-9]*.parquet" if crawl_id is None else f"{crawl_id:06}_*.parquet"))
-
-
-@contextmanager
-def atomic(path: Path, durable: bool = False) -> Iterator[Path]:
-    """Yield a temporary name, which becomes `path` if the block ends well. `durable` outlasts a power cut."""
-    temporary = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
-    try:
-        yield temporary
-        if durable:
-            with temporary.open("rb+") as file:
-                os.fsync(file.fileno())
-        temporary.replace(path)
-    finally:
-        temporary.unlink(missing_ok=True)
-
-
-def write_text(path: Path, text: str, durable: bool = False) -> None:
-    with atomic(path, durable) as temporary:
-        temporary.write_text(text, encoding="utf-8")
+def new_name() -> str:
+    """Names sort by the time when they were made."""
+    return f"{time.time_ns():x}{os.urandom(3).hex()}"

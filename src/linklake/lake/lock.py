@@ -1,13 +1,12 @@
-"""One writer at a time. Readers need no lock."""
+"""One writer at a time. Readers hold up nobody."""
 
-import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from filelock import FileLock, Timeout
 
 from linklake.errors import UsageError
-from linklake.lake.layout import FORMAT, Lake, write_text
+from linklake.lake.layout import Lake
 
 
 @contextmanager
@@ -21,13 +20,12 @@ def writing(lake: Lake) -> Iterator[Lake]:
     except Timeout:
         raise _busy(lake) from None
     try:
-        if not lake.marker.exists():
-            write_text(lake.marker, json.dumps({"format": FORMAT}) + "\n", durable=True)
-        for folder in (lake.tables, lake.live, lake.hosts):
-            for leftover in folder.rglob(".*.tmp"):
-                leftover.unlink(missing_ok=True)
+        from linklake.lake.recovery import recover  # a reader has no need of pyarrow
+
+        lake.own_manifest = recover(lake)
         yield lake
     finally:
+        lake.own_manifest = None
         lock.release()
 
 

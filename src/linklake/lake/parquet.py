@@ -10,8 +10,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from linklake.lake import schema
-from linklake.lake.layout import atomic
 from linklake.lake.schema import Table
+from linklake.lake.storage import atomic
 
 ARROW_TYPES = {
     schema.TEXT: pa.string(),
@@ -41,17 +41,17 @@ def from_rows(table: Table, rows: Sequence[Mapping[str, Any]]) -> pa.Table:
 
 
 def write(path: Path, table: Table, pieces: Iterable[pa.Table | pa.RecordBatch], live: bool = False) -> None:
-    """Write one file. A live part is written for speed, and a published file for size and safety."""
+    """Write one file. A live part is written for speed, and a published file for size."""
     target = arrow_schema(table)
     options: dict[str, Any] = {"compression": "lz4" if live else "zstd", "write_statistics": ["crawl_id"]}
     if table is schema.BODIES:
         options |= {"use_dictionary": False, "write_batch_size": 16}
     path.parent.mkdir(parents=True, exist_ok=True)
     with (
-        atomic(path, durable=not live) as temporary,
+        atomic(path, durable=True) as temporary,
         pq.ParquetWriter(temporary, target, **options) as writer,
     ):
-        for group in _row_groups(pa.table(piece).select(target.names).cast(target) for piece in pieces):
+        for group in _row_groups(_conformed(pa.table(piece), target) for piece in pieces):
             writer.write_table(group)
 
 
@@ -62,8 +62,8 @@ def read(path: Path, columns: list[str] | None = None) -> Iterator[pa.Table]:
             yield file.read_row_group(group, columns, use_threads=False)
 
 
-def merge(path: Path, sources: Mapping[Path, list[int] | None]) -> None:
-    """Write one published file from others, keeping the rows with these numbers (None: all)."""
+def merge(path: Path, sources: Mapping[Path, list[int] | None], live: bool = False) -> None:
+    """Write one file from others, keeping the rows with these numbers (None: all)."""
 
     def pieces() -> Iterator[pa.Table]:
         for source, rows in sources.items():
@@ -74,7 +74,7 @@ def merge(path: Path, sources: Mapping[Path, list[int] | None]) -> None:
                 yield (group if mine is None or len(mine) == len(group) else group.take(pa.array(mine, pa.int32())))
                 start = end
 
-    write(path, schema.TABLES[path.parent.name], pieces())
+    write(path, (schema.LIVE_TABLES if live else schema.TABLES)[path.parent.name], pieces(), live)
 
 
 def read_cells(column: str, addresses: Iterable[RowAddress]) -> dict[RowAddress, Any]:
@@ -93,6 +93,13 @@ def read_cells(column: str, addresses: Iterable[RowAddress]) -> dict[RowAddress,
                     cells |= {(path, row): values[row - start].as_py() for row in here}
                 start = end
     return cells
+
+
+def _conformed(rows: pa.Table, target: pa.Schema) -> pa.Table:
+    """A file of an earlier version lacks the newer columns."""
+    names = set(rows.column_names)
+    columns = [rows[field.name] if field.name in names else pa.nulls(len(rows), field.type) for field in target]
+    return pa.table(columns, names=target.names).cast(target)
 
 
 def _row_groups(pieces: Iterable[pa.Table]) -> Iterator[pa.Table]:

@@ -6,9 +6,11 @@ from typing import NamedTuple
 
 from linklake.lake import parquet, snapshots
 from linklake.lake.catalog import NUMBERED, Catalog, open_database, scan, statement
-from linklake.lake.compaction import sweep
-from linklake.lake.layout import Lake, crawl_of
+from linklake.lake.contents import Contents
+from linklake.lake.layout import Lake
 from linklake.lake.lock import writing
+from linklake.lake.manifest import crawl_of
+from linklake.lake.publishing import sweep
 from linklake.lake.schema import FULL_CRAWLS
 
 
@@ -33,9 +35,7 @@ def prune(lake: Lake, keep: int) -> Pruned:
             "urls",
             "requests",
         ):  # without its row in crawls, a crawl is in no view
-            for path in lake.table_files(table):
-                if crawl_of(path) not in kept:
-                    path.unlink()
+            lake.storage.delete(path for path in lake.table_files(table) if crawl_of(path) not in kept)
         if lake.table_files("full_crawls"):
             left = catalog.query("from full_crawls where crawl_id in (select crawl_id from crawls)").to_arrow_table()
             snapshots.replace(lake, FULL_CRAWLS, [left])
@@ -44,7 +44,7 @@ def prune(lake: Lake, keep: int) -> Pruned:
 
 def _drop_unused_bodies(catalog: Catalog) -> int:
     lake, dropped = catalog.lake, 0
-    if not (files := lake.published_files("bodies")):
+    if not (files := Contents(lake).published("bodies")):
         return 0
     # A body is in two files if an earlier prune was cut short. One of them keeps it.
     found = catalog.execute(f"""
@@ -63,6 +63,6 @@ def _drop_unused_bodies(catalog: Catalog) -> int:
         path = files[0].with_name(name)
         if rows:
             parquet.merge(lake.table_file("bodies", crawl_of(path), f"p{time.time_ns()}"), {path: rows})
-        path.unlink()
+        lake.storage.delete([path])
         dropped += total - len(rows or ())
     return dropped

@@ -42,7 +42,7 @@ CRAWLS = table(
     ("started_at", TIME, "When it began."),
     ("finished_at", TIME, "When it ended; null until then."),
     ("state", TEXT, "`running` (also after a kill), `paused`, `finished`, `failed` or `abandoned`."),
-    ("stop_reason", TEXT, "`exhausted`, `interrupted`, `restart`, `nothing_fetched`, or the limit's name."),
+    ("stop_reason", TEXT, "`exhausted`, `interrupted`, `restart`, `network`, `nothing_fetched`, or the limit's name."),
     ("seeds", TEXTS, "The URLs that it started from."),
     ("settings", TEXT, "The settings of its last run, as JSON."),
 )
@@ -143,7 +143,11 @@ REQUESTS = table(
     CRAWL_ID,
     ("url", TEXT, "The URL."),
     HOST,
-    ("purpose", TEXT, "`page`, `robots`, `redirect` (followed at once, to send a cookie back) or `render`."),
+    (
+        "purpose",
+        TEXT,
+        "`page`, `robots`, `render`, `redirect` (to send a cookie back) or `probe` (during an outage).",
+    ),
     ("started_at", TIME, "When it began."),
     ("elapsed_ms", REAL, "How long it took."),
     ("status", INT, "The HTTP status; null if no answer came."),
@@ -258,4 +262,4 @@ DOMAIN_RANKS = table(
 
 SNAPSHOTS = (SITES, FEEDS, SITE_LINKS, FULL_CRAWLS, PAGE_RANKS, DOMAIN_RANKS)
 TABLES = {table.name: table for table in (CRAWLS, PAGES, BODIES, LINKS, URLS, REQUESTS, *SNAPSHOTS)}
-LIVE_TABLES = TABLES | {table.name: table for table in (PAGE_PARTS, URL_LOG, AHEAD_LOG)}
+LIVE_TABLES = {table.name: table for table in (CRAWLS, PAGE_PARTS, BODIES, LINKS, REQUESTS, URL_LOG, AHEAD_LOG)}

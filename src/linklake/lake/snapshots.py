@@ -1,4 +1,4 @@
-"""Tables that span all crawls. Each is one file, which gives way to a whole new one with the next number."""
+"""Tables that span all crawls. Each is one file, which is replaced whole under the same name."""
 
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -6,15 +6,14 @@ import pyarrow as pa
 
 from linklake.lake import parquet
 from linklake.lake.catalog import Catalog
-from linklake.lake.layout import Lake, crawl_of
+from linklake.lake.layout import Lake
 from linklake.lake.schema import Table
 
 
 def replace(lake: Lake, table: Table, pieces: Iterable[pa.Table | pa.RecordBatch]) -> None:
-    replaced = lake.table_files(table.name)
-    parquet.write(lake.table_file(table.name, 1 + max(map(crawl_of, replaced), default=0)), table, pieces)
-    for path in replaced:
-        path.unlink()
+    *older, path = lake.table_files(table.name) or [lake.table_file(table.name, 1)]
+    parquet.write(path, table, pieces)
+    lake.storage.delete(older)  # format 1 gave each version a new name
 
 
 def amend(

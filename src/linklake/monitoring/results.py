@@ -40,6 +40,9 @@ def record_results(crawl: ActiveCrawl, schedule: SiteSchedule, due: DueCrawl) ->
     for site in due.sites:
         if due.kind != "feed":
             _note_start(site, schedule.seeds(site)[0], starts)
+        # With no answer from anyone, the fault may be ours. Only a lone site that never worked is blamed.
+        if site.error and not crawl.session.has_heard and (len(due.sites) > 1 or site.next_feed_crawl):
+            site.error, busy = None, busy | site.hosts
         if site.hosts & busy:
             continue
         site.crawl_active, moment = False, now()

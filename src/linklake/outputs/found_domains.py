@@ -6,7 +6,7 @@ from pathlib import Path
 from linklake.errors import UsageError
 from linklake.frontier.store import Frontier
 from linklake.inputs.lists import read_text
-from linklake.lake.layout import write_text
+from linklake.lake.storage import write_text
 from linklake.outputs.files import check_folder
 from linklake.urls.domains import domain_of, is_under
 from linklake.urls.normalize import host_of

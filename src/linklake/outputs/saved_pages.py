@@ -9,7 +9,8 @@ from linklake.errors import UsageError
 from linklake.frontier.store import Frontier
 from linklake.lake import parquet
 from linklake.lake.catalog import Catalog, open_database
-from linklake.lake.layout import Lake, atomic, write_text
+from linklake.lake.layout import Lake
+from linklake.lake.storage import atomic, write_text
 from linklake.outputs.files import check_folder
 
 TIME = "%Y-%m-%d_%H:%M:%S"

@@ -4,7 +4,8 @@ from pathlib import Path
 
 from linklake.errors import UsageError
 from linklake.frontier.store import Frontier
-from linklake.lake.layout import Lake, atomic
+from linklake.lake.layout import Lake
+from linklake.lake.storage import atomic
 from linklake.outputs.files import check_folder
 
 LISTS = {"done.txt": "fetched", "todo.txt": "pending"}

@@ -10,9 +10,9 @@ from linklake import credentials
 from linklake.crawling.session import Session
 from linklake.credentials import Credentials, without_password
 from linklake.errors import UsageError
-from linklake.lake.compaction import sweep
 from linklake.lake.layout import Lake
 from linklake.lake.lock import writing
+from linklake.lake.publishing import sweep
 from linklake.runtime.requirements import check_requirements
 from linklake.runtime.submitter import TaskSubmitter
 from linklake.settings import Settings

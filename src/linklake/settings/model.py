@@ -77,6 +77,9 @@ class Settings(BaseModel):
     max_pages: Limit = setting(LIMITS, None, "Most pages to request, taken in queue order.", "N")
     max_pages_per_host: Limit = setting(LIMITS, None, "Most pages to request from one host.", "N")
     max_time: TimeLimit = setting(LIMITS, None, "Seconds until the crawl pauses. The next run resumes it.", "DURATION")
+    patience: Seconds = setting(
+        NETWORK, 300.0, "How long to wait for a host that has stopped answering, or for the network.", "DURATION"
+    )
     max_size: Bytes = setting(LIMITS, 10_000_000, "Most bytes kept of a body, after decompression.", "SIZE")
     order: Literal["bfs", "dfs"] = setting(LIMITS, "bfs", "Breadth first (the oldest queued URL), or depth first.")
     priority: Patterns = setting(LIMITS, [], "URLs that match this regular expression go first.", "REGEX")

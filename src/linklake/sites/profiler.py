@@ -22,9 +22,14 @@ from linklake.workers.pools import WorkerPools
 
 Row = dict[str, Any]
 PAGES_AT_ONCE = 50
+PROFILED = """
+    url, parent_url, depth, place, hops, fetched_at, status, error, redirect_url, kind, content_hash, text_hash, title,
+    declared_lang, lang, word_count
+"""
 SEEN = ("site", "host", "domain", "crawl_id", "first_seen", "allowed", "error")
 EARLIEST = {"first_seen": "least(old.first_seen, new.first_seen)"}
 UNSCHEDULED = {name: f"coalesce(old.{name}, false)" for name in ("crawl_enabled", "crawl_active")}
+MONITORS_ERROR = {"error": "if(old.visited_at is null, new.error, old.error)"}  # it follows the start page's redirects
 
 
 class Profiler:
@@ -44,11 +49,13 @@ class Profiler:
             if parts
         }
         if parts:
-            self.tables["pages"] = frontier.settled_pages(parts)
+            self.tables |= {"pages": "_profiled", "headers": scan(parts, options=ALL_COLUMNS)}
 
     def profile(self) -> None:
         if not self.tables:
             return
+        pages = self.frontier.settled_pages(self.lake.live_parts("pages", self.crawl_id))
+        self.catalog.execute(f"create or replace temp table _profiled as select {PROFILED} from {pages}")
         self.catalog.connection.register("listings", self.frontier.listings(self.tables["pages"]))
         if self.kind != "feed":  # which sees too little of a site
             self._note_sites()
@@ -73,7 +80,8 @@ class Profiler:
             if not row["url"] or self.frontier.rules.scope.covers(row["url"], host):
                 known = {"host": host, "domain": domain_of(host), "allowed": self.lists.allowed(row["site"])}
                 rows.append(row | known | {"crawl_id": self.crawl_id})
-        amend(self.catalog, SITES, ["site"], rows_of(SITES, SEEN, rows), EARLIEST | UNSCHEDULED)
+        merges = EARLIEST | UNSCHEDULED | ({} if self.kind == "crawl" else MONITORS_ERROR)
+        amend(self.catalog, SITES, ["site"], rows_of(SITES, SEEN, rows), merges)
 
     def _profiles(self) -> list[Row]:
         pools, folder = self.pools, self.lake.work_folder(self.crawl_id)

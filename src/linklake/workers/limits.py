@@ -7,6 +7,7 @@ one it is at, and the job is run again without that page.
 import os
 import resource
 import signal
+from collections import Counter
 from collections.abc import Callable, Collection
 from functools import partial
 from pathlib import Path
@@ -18,6 +19,7 @@ T = TypeVar("T")
 SECONDS, SECONDS_PER_MB = 3, 2  # of processor time; real pages need a tenth of that
 SLOW_PARSER = 10  # how much more BeautifulSoup and feedparser get
 MEMORY = 1_500_000_000
+KILLS = 3
 FATAL_SIGNALS = (signal.SIGPROF, signal.SIGSEGV, signal.SIGBUS, signal.SIGABRT, signal.SIGILL)
 
 
@@ -54,13 +56,19 @@ class ParseLimits:
 
 def run_limited(parsers: Executor, job: Callable[[ParseLimits], T], note: Path) -> T:
     skipped: set[int] = set()
+    killed_at: Counter[int] = Counter()
     while True:
         try:
             return parsers.run(partial(_with_limits, job, note, skipped))
         except WorkerDied as death:
-            if -death.status not in FATAL_SIGNALS or (page := int(note.read_bytes() or 0)) in skipped:
+            page = int(note.read_bytes() or 0) if note.exists() else 0
+            killed_at[page] += 1
+            # The kernel's answer to a lack of memory is SIGKILL. That is the page's fault only if it keeps happening.
+            blamed = -death.status in FATAL_SIGNALS or (-death.status == signal.SIGKILL and killed_at[page] >= KILLS)
+            if blamed and page and page not in skipped:
+                skipped.add(page)
+            elif -death.status != signal.SIGKILL or killed_at[page] >= KILLS:
                 raise
-            skipped.add(page)
 
 
 def _with_limits(job: Callable[[ParseLimits], T], note: Path, skipped: set[int]) -> T:

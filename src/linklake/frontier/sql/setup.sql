@@ -4,15 +4,15 @@ create temp macro rank_of(turn, priority) as turn - (priority::bigint << 62);
 -- One row per URL that has an answer, but is not settled: the live part with its page, or why it was not requested.
 create table answered as
 select md5_number(url) as key, url, host, parse_filename(filename) as part, null::varchar as reason, null::varchar as detail
-from _pages
-where live and crawl_id = {crawl_id} and md5_number(url) not in (select key from frontier where state = 'fetched');
+from _live_pages
+where crawl_id = {crawl_id} and md5_number(url) not in (select key from frontier where state = 'fetched');
 
 -- One row per settled page that `save` keeps.
 create table good_pages as
 select url, coalesce(frontier.place, pages.place) as place, fetched_at, content_hash, parse_filename(filename) as part
-from _pages as pages
+from _live_pages as pages
 join frontier using (crawl_id, url)
-where {saving} and live and state = 'fetched' and kind = 'html' and status = 200 and not truncated;
+where {saving} and state = 'fetched' and kind = 'html' and status = 200 and not truncated;
 
 -- One row per URL that is certain to lie within the page budgets.
 create table due (key uhugeint);

@@ -1,9 +1,8 @@
 -- Each URL's latest row in a log of the frontier, for unfinished crawls.
 create temp macro _latest_rows(log_name) as table
 with log as (
-    select * exclude (filename, live), md5_number(url) as key
+    select * exclude (filename), md5_number(url) as key
     from query_table(log_name)
-    where live and crawl_id not in (from _published)
 ),
 
 latest as (

@@ -1,11 +1,11 @@
 -- One row per URL of an unfinished crawl, with the shortest path so far.
 with settled as (
-    from _latest_rows(_urls)
+    from _latest_rows(_live_urls)
 ),
 
 shorter as (
     select ahead.*
-    from _latest_rows(_ahead) as ahead
+    from _latest_rows(_live_ahead) as ahead
     left join settled using (crawl_id, key)
     where not ahead.provisional and (
         settled.key is null
@@ -16,7 +16,7 @@ shorter as (
 
 -- A page is stored a moment before the frontier records it.
 stored as (
-    select crawl_id, url, true as is_stored from _pages where live and provisional is not true
+    select crawl_id, url, true as is_stored from _live_pages where provisional is not true
 )
 
 select * exclude (is_stored) replace (

@@ -1,4 +1,2 @@
 -- One row per HTTP request, over all crawls.
-select * exclude (filename, live)
-from _requests
-where live <> (crawl_id in (from _published)) and (not live or parse_filename(filename) in (from _counted))
+select * exclude (filename) from (from _requests union all from _live_requests)

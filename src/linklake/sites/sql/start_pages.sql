@@ -4,7 +4,10 @@ with good as (
 ),
 
 starts as (
-    from good semi join (select arg_min(url, (depth, place, hops, url)) as url from good group by site) using (url)
+    from (select url, headers from {headers})
+    join (
+        from good semi join (select arg_min(url, (depth, place, hops, url)) as url from good group by site) using (url)
+    ) using (url)
 ),
 
 -- Live parts may repeat a body.

@@ -1,0 +1,26 @@
+"""The files that count at one moment, whatever a writer does meanwhile."""
+
+from pathlib import Path
+
+from linklake.lake.layout import Lake
+from linklake.lake.manifest import crawl_of
+from linklake.lake.schema import SNAPSHOTS, TABLES
+
+
+class Contents:
+    def __init__(self, lake: Lake) -> None:
+        # In this order, since a crawl is published before the manifest drops its live files.
+        live, self.lake, self.published_crawls = list(lake.manifest.sizes), lake, lake.published()
+        self._live = sorted(path for path in live if crawl_of(path) not in self.published_crawls)
+        self.unfinished_crawls = set(map(crawl_of, self._live))
+
+    def live(self, table: str) -> list[Path]:
+        return [path for path in self._live if path.parent.name == table]
+
+    def published(self, table: str) -> list[Path]:
+        files = self.lake.table_files(table)
+        if TABLES[table] in SNAPSHOTS:
+            return files[-1:]
+        if table == "bodies":  # they outlast the crawl that stored them
+            return [path for path in files if crawl_of(path) not in self.unfinished_crawls]
+        return [path for path in files if crawl_of(path) in self.published_crawls]

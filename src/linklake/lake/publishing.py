@@ -1,0 +1,101 @@
+"""Turns a crawl's live parts into its published files."""
+
+import shutil
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import pyarrow as pa
+
+from linklake.lake.catalog import ALL_COLUMNS, NUMBERED, Connection, scan
+from linklake.lake.contents import Contents
+from linklake.lake.layout import Lake
+from linklake.lake.manifest import crawl_of
+
+FILE_BYTES = 400_000_000  # of live parts; the published file is about half that
+
+# A file to write, and its sources, each with the numbers of the rows to keep (None: all).
+Merge = tuple[Path, dict[Path, list[int] | None]]
+
+
+def plan_merges(lake: Lake, connection: Connection, crawl_id: int, dropped: Collection[str]) -> list[Merge]:
+    """What to merge so that links, requests and new bodies are in tables/. A rerun starts afresh.
+
+    `dropped` are the URLs of the pages that were fetched ahead, and fell outside a limit.
+    """
+    for table in ("pages", "links", "requests", "bodies"):
+        lake.storage.delete(lake.table_files(table, crawl_id))
+    connection.register("_dropped", pa.table({"url": pa.array(dropped, pa.string())}))
+    pages = lake.live_parts("pages", crawl_id)
+    parts = {table: lake.live_parts(table, crawl_id) for table in ("bodies", "links", "requests")}
+    sources = {
+        "bodies": _new_bodies(lake, connection, parts["bodies"], pages),
+        "links": dict.fromkeys(parts["links"]) | (_kept_links(connection, parts["links"]) if dropped else {}),
+        "requests": dict.fromkeys(parts["requests"]),
+    }
+    merges: list[Merge] = []
+    for table, rows in sources.items():
+        groups = list(groups_of(rows, FILE_BYTES)) or (
+            [] if lake.table_files(table) else [[]]
+        )  # so that a glob matches
+        for number, group in enumerate(groups):
+            merges.append((lake.table_file(table, crawl_id, str(number)), {path: rows[path] for path in group}))
+    return merges
+
+
+def sweep(lake: Lake) -> None:
+    """Drop the live parts and working files of published crawls."""
+    published, manifest = lake.published(), lake.manifest
+    if done := [path for path in manifest.sizes if crawl_of(path) in published]:
+        manifest.update(remove=done)
+    for folder in lake.work.glob("[0-9]*"):
+        if int(folder.name) in published:
+            shutil.rmtree(folder, ignore_errors=True)
+    for folder in (*lake.live.glob("*"), lake.live, lake.work):
+        with suppress(OSError):  # another crawl's files are in it, or those that a reader may need
+            folder.rmdir()
+
+
+def _new_bodies(
+    lake: Lake, connection: Connection, parts: list[Path], pages: list[Path]
+) -> dict[Path, list[int] | None]:
+    if not parts:
+        return {}
+    kept = f"{scan(pages, options=ALL_COLUMNS)} anti join _dropped using (url)"
+    stored = Contents(lake).published("bodies")
+    known = f"anti join {scan(stored)} as stored using (content_hash)" if stored else ""
+    found = connection.execute(f"""
+        with firsts as (
+            select min({{'part': parse_filename(filename), 'row': file_row_number}}) as location
+            from {scan(parts, options=NUMBERED)} as parts {known}
+            where content_hash in (select content_hash from {kept})
+            group by content_hash
+        )
+        select location.part, list(location.row order by location.row) from firsts group by all order by all
+    """)
+    return {parts[0].with_name(name): rows for name, rows in found.fetchall()}
+
+
+def _kept_links(connection: Connection, parts: list[Path]) -> dict[Path, list[int] | None]:
+    """For the parts that hold links of dropped pages."""
+    links = (
+        f"(select *, source_url in (from _dropped) as is_dropped from {scan(parts, options=NUMBERED + ALL_COLUMNS)})"
+    )
+    found = connection.execute(f"""
+        select parse_filename(filename), list(file_row_number order by file_row_number) filter (not is_dropped)
+        from {links}
+        where filename in (select filename from {links} where is_dropped)
+        group by all
+    """)
+    return {parts[0].with_name(name): rows or [] for name, rows in found.fetchall()}
+
+
+def groups_of(parts: Iterable[Path], group_bytes: int) -> Iterator[list[Path]]:
+    group, size = [], 0
+    for part in parts:
+        group.append(part)
+        if (size := size + part.stat().st_size) >= group_bytes:
+            yield group
+            group, size = [], 0
+    if group:
+        yield group

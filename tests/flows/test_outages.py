@@ -1,0 +1,56 @@
+"""Hosts and the network go away in mid-crawl. fetch/test_outages.py has the many cases, on a fake clock."""
+
+import time
+
+import pytest
+
+import linklake
+from support.web import page, raw
+
+
+def cut_off(sites, is_down):
+    """While `is_down` says so, the sites hang up on every request."""
+    for site in sites:
+        routes, default, site.routes = site.routes, site.default, {}
+        site.default = lambda hit, routes=routes, default=default: (
+            raw()(hit) if is_down() else routes.get(hit.path, default)
+        )
+
+
+def test_a_short_outage_of_the_network_costs_no_page_and_is_held_against_nobody(web, lake):
+    sites, late, began = [web.site().tree(12) for _ in range(3)], web.site({"/": page()}), []
+    sites[0]["/2"] = page("/7", "/8", "/9", late.url)
+
+    def is_down():
+        if not began and sites[0].requested.count("/3"):
+            began.append(time.monotonic())
+        return began and time.monotonic() < began[0] + 3
+
+    cut_off([*sites, late], is_down)
+    summary = lake.crawl(*sites, scope="any", delay=0.05).summary
+    assert (summary.state, summary.statuses, summary.skipped) == ("finished", {"ok": 37}, {})
+    assert lake.column("select count(*) > 5 from requests where status is null") == [True]
+    assert min(gap for site in sites for gap in site.gaps()) >= 0.05
+
+
+def test_a_long_outage_pauses_the_crawl_and_disables_no_monitored_site(web, lake, tmp_path):
+    sites, network = [web.site().tree(8) for _ in range(2)], {"goes": True}
+    cut_off(sites, lambda: network["goes"] and all(len(site.hits) > 2 for site in sites))
+    (listing := tmp_path / "sites.txt").write_text("\n".join(site.url for site in sites))
+    settings = {"lake": lake.path, "allow_list": listing, "delay": 0.05, "patience": 1, "retries": 1, "workers": 1}
+    with pytest.raises(linklake.CrawlError, match="network seems to be down"):
+        linklake.monitor(**settings)
+    assert lake.sql("select state, stop_reason from crawls") == [("paused", "network")]
+    assert set(lake.column("select state from all_urls")) == {"fetched", "pending"}
+    assert lake.sql("select distinct crawl_enabled, error from sites") == [(True, None)]
+    network["goes"] = False
+    assert linklake.monitor(**settings)[0].statuses["ok"] == 16
+
+
+def test_a_host_that_stays_down_is_named_first(web, lake):
+    dying, healthy = web.site().tree(8), web.site().tree(2)
+    cut_off([dying], lambda: len(dying.hits) > 3)
+    summary = lake.crawl(dying, healthy, patience=1, retries=1).summary
+    assert str(summary).startswith(f"Gave up on 1 host ({dying.host}), so pages are missing. Crawl 1 finished")
+    assert lake.sql("select distinct status from pages") == [(200,)]
+    assert lake.sql(f"select state from hosts where host = '{dying.host}'") == [("down",)]
