@@ -3,6 +3,7 @@ import gc
 import os
 import sys
 import tempfile
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -10,7 +11,7 @@ from linklake import UsageError
 from linklake.fetch.chromium import find_chromium
 from support.forking import fork_servers, forked_workers
 from support.lakes import Crawled
-from support.processes import QUIET, await_prefect, prefect_server
+from support.processes import QUIET, await_prefect, free_port, prefect_server
 from support.web import Web
 
 services = contextlib.ExitStack()
@@ -26,9 +27,15 @@ def pytest_configure(config):
             del os.environ[name]
         home = services.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
         os.environ.update(QUIET, PREFECT_HOME=home)
-        # Recording task runs would cost more than the crawls. flows/test_prefect.py has a server that does.
-        os.environ["PREFECT_API_URL"] = services.enter_context(prefect_server("--no-services"))
+        os.environ["PREFECT_API_URL"] = f"http://127.0.0.1:{free_port()}/api"
         services.enter_context(fork_servers(home))
+        if config.getoption("numprocesses"):  # in a single process, the first test that needs it starts it
+            start_prefect()
+
+
+def start_prefect():
+    # Recording task runs would cost more than the crawls. flows/test_prefect.py has a server that does.
+    services.enter_context(prefect_server("--no-services", port=urlsplit(os.environ["PREFECT_API_URL"]).port))
 
 
 def pytest_collection_modifyitems(items):
@@ -44,7 +51,9 @@ def pytest_unconfigure():
 
 
 @pytest.fixture(scope="session")
-def prefect():
+def prefect(worker_id):
+    if worker_id == "master":
+        start_prefect()
     await_prefect(os.environ["PREFECT_API_URL"])
 
 

@@ -28,7 +28,6 @@ READ_AT_START = ("PYTHON", "PREFECT_", "DASK_", "LC_", "LANG", "TZ", "HOME")
 
 def serve(kind, listener):
     """Returns only in a forked process, with the client's request."""
-    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     while sys.stdin not in select.select([listener, sys.stdin], [], [])[0]:  # which closes when pytest ends
         for module in PRELOADED[kind].split():  # not before, since many runs of pytest start no program
             importlib.import_module(module)
@@ -36,9 +35,17 @@ def serve(kind, listener):
         with listener.accept()[0] as client:
             if not os.fork():
                 listener.close()
-                signal.signal(signal.SIGCHLD, signal.SIG_DFL)
                 return fork_and_report(client)
-    sys.exit()
+        reap()
+    reap()
+    os._exit(0)
+
+
+def reap():
+    """Waiting for the children that have ended adds their processor time to what `time pytest` shows."""
+    with contextlib.suppress(ChildProcessError):
+        while os.waitpid(-1, os.WNOHANG)[0]:
+            pass
 
 
 def fork_and_report(client):

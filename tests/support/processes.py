@@ -81,9 +81,9 @@ def free_port():
 
 
 @contextlib.contextmanager
-def prefect_server(*flags):
+def prefect_server(*flags, port=None):
     """Yields the API's address at once. `await_prefect` waits until it answers."""
-    port = free_port()
+    port = port or free_port()
     prefect = "import gc; gc.set_threshold(100_000); from prefect.cli import app; app()"  # starts sooner
     with background("-c", prefect, "server", "start", "--host", "127.0.0.1", "--port", port, *flags, program="python"):
         yield f"http://127.0.0.1:{port}/api"
