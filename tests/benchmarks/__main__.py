@@ -10,7 +10,20 @@ sys.path.append(str(Path(__file__).parents[1]))
 
 from support.processes import QUIET, await_prefect, prefect_server
 
-NAMES = ("throughput", "ceiling", "uneven", "growth", "frontier", "small", "views", "ranks", "idle", "dask_cost")
+NAMES = (
+    "throughput",
+    "ceiling",
+    "uneven",
+    "growth",
+    "frontier",
+    "small",
+    "views",
+    "ranks",
+    "idle",
+    "dask_cost",
+    "week",
+    "soak",
+)
 
 
 def main(names):

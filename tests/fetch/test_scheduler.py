@@ -90,3 +90,8 @@ def test_what_an_earlier_fetcher_knew_or_may_have_done_is_waited_for():
     run.politeness.add_hosts({"held.test": HostState(wait=20), "raised.test": HostState(raised_pause=4)})
     starts = {entry[0]: entry[1] for entry in run.run(dict.fromkeys(["held.test", "raised.test", "new.test"], 1)).log}
     assert starts == pytest.approx({"held.test": 20, "raised.test": 3.75, "new.test": 0.75})
+
+
+def test_requests_that_are_refused_together_raise_the_pause_once():
+    run = Simulation(lambda run, _: (503 if run.now < 0.05 else 200, {}, 0.1), delay=0, per_host=8).run({"a.test": 16})
+    assert run.now < 10

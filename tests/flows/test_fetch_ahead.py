@@ -6,7 +6,7 @@ import pytest
 
 from support.graphs import outcomes
 from support.processes import background, cli, until
-from support.web import page, redirect
+from support.web import page, plain, redirect
 
 
 @pytest.fixture
@@ -59,3 +59,25 @@ def test_a_seeds_redirects_widen_the_scope_without_waiting_for_other_seeds(held,
     seed = web.site({"/": redirect("/hop"), "/hop": redirect(moved.url)})
     assert lake.crawl(slow, seed, timeout=20, retries=0).column("select distinct error from pages") == [None]
     assert moved.pages_requested == ["/", "/deep"]
+
+
+def test_a_page_is_read_again_if_its_final_path_calls_for_another_request(held, web, lake):
+    slow, _ = held
+    quick = web.site({"/": page("/map.txt", "/more"), "/more": page("/in"), "/listed": page()})
+    quick["/gate"] = redirect("/in", Set_Cookie="a=1")
+    quick["/map.txt"] = plain(quick / "listed")
+    quick["/in"] = lambda hit: page() if "cookie" in hit.headers else slow.release.set() or plain("", 403)
+    slow.robots(f"Sitemap: {quick / 'map.txt'}")
+    slow["/"] = lambda hit: slow.release.wait(60) and page(quick / "gate")
+    pages = lake.crawl(slow, quick, sitemaps=True).by_url("pages")
+    assert (pages[quick / "map.txt"]["kind"], pages[quick / "listed"]["depth"]) == ("sitemap", 1)
+    assert (pages[quick / "in"]["status"], pages[quick / "in"]["parent_url"]) == (200, quick / "gate")
+    assert lake.column("select count(*) from pages") == [len(pages)]
+
+
+def test_a_level_whose_first_step_is_left_to_a_full_host_still_settles(web, lake):
+    target = web.site({"/x": page()})
+    full = web.site({"/": page("/1", "/2"), "/1": page(latency=1)})
+    other = web.site({"/": page("/r"), "/r": redirect(target / "x")})
+    lake.crawl(full, other, scope="any", max_pages_per_host=2)
+    assert (lake.states(full)["/2"], lake.states(target)) == ("max_pages_per_host", {"/x": "fetched"})

@@ -134,3 +134,10 @@ def test_the_hosts_of_one_domain_share_a_limit(web, lake):
         return max(sum(0 <= other - start < 0.3 for other in starts) for start in starts)
 
     assert most_in_one_pause(sites) <= 4 < most_in_one_pause(others)  # the proxy's address does not count
+
+
+def test_a_host_that_only_a_redirect_of_robots_leads_to_gets_the_pause_that_it_is_owed(web, lake):
+    strict = web.site({"/": Reply("", 429, {"Retry-After": "4"}), "/rules": plain("")})
+    lake.crawl(strict, web.site({"/": page()}), retries=0)
+    lake.crawl(web.site({"/": page(), "/robots.txt": redirect(strict / "rules")}))
+    assert (strict.requested[-1], strict.gaps()[-1] >= 4) == ("/rules", True)

@@ -23,7 +23,10 @@ class Compactor:
     def finish(self) -> None:
         while self._jobs:
             compaction, job = self._jobs.pop()
-            if not isinstance(job.exception(), WorkerDied):  # else the next step plans it again
+            error, named = job.exception(), {path.name for path in self.lake.live_parts(compaction.tables[-1])}
+            if isinstance(error, WorkerDied) or not named.issuperset(compaction.names):  # the next step plans anew
+                self.lake.storage.delete(self.lake.live / table / compaction.new_name for table in compaction.tables)
+            else:
                 job.result()
                 commit_compaction(self.lake, compaction)
                 if compaction.tables == PART_TABLES:

@@ -91,7 +91,8 @@ class Dispatcher:
         more |= self.planner.plan()
         more = more or self.deduper.look_ahead()
         if self.planner.is_due == NOTHING:
-            self._open_next_level()
+            self._open_next_level()  # or the same again, once what a full host had left in it is skipped
+            more = True
         if self._selected_for != self._state():
             self._send_requests()
             self._selected_for = self._state()
@@ -112,7 +113,13 @@ class Dispatcher:
 
     def _state(self) -> object:
         """What decides the next requests."""
-        return self.frontier.settled.revision, self.frontier.ahead.revision, self.planner.plans, len(self.selector.sent)
+        return (
+            self.frontier.settled.revision,
+            self.frontier.ahead.revision,
+            self.frontier.forgotten,
+            self.planner.plans,
+            len(self.selector.sent),
+        )
 
     def _record_answers(self) -> None:
         answers = [self._answers.popleft() for _ in range(len(self._answers))]
@@ -160,7 +167,9 @@ class Dispatcher:
         self.session.network_is_down |= checkpoint.network_is_down
         self.session.has_heard |= checkpoint.has_heard
         self.progress.advance(len(checkpoint.fetched), checkpoint.errors)
-        self._receive_answers([Answer(url, host_of(url), None, *refusal) for url, *refusal in checkpoint.skips])
+        self._receive_answers(
+            [Answer(url, host_of(url), None, reason, detail) for url, reason, detail in checkpoint.skips]
+        )
         if answers:
             self.parsers.add(answers)
 

@@ -40,7 +40,8 @@ def _extract(file: Path, lake: Lake, crawl_id: int, settings: Settings, limits: 
     for table, rows in _read_tables(answers, lake, crawl_id, settings, limits).items():
         paths.append(lake.live_part(table.name, crawl_id, file.stem))
         parquet.write(paths[-1], table, [rows], live=True)
-    return Part(paths, [Answer(request.url, request.host, paths[-1].name) for request, _ in answers.pages])
+    name = paths[-1].name
+    return Part(paths, [Answer(r.url, r.host, name, hops=r.hops, listing=r.listing) for r, _ in answers.pages])
 
 
 def _read_tables(

@@ -147,6 +147,8 @@ class Fetchers:
                 for url in [*checkpoint.fetched, *(skip[0] for skip in checkpoint.skips)]:
                     handle.forget(url)
                 self._forward(checkpoint.robots)
+                if checkpoint.unknown_hosts:
+                    spool.send(Batch(hosts=self.session.hosts.current(checkpoint.unknown_hosts)))
                 self.receive(checkpoint, answers)
 
     def _forward(self, robots: dict[str, Robots]) -> None:

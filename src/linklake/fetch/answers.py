@@ -1,6 +1,7 @@
 """An answers file: pages as they came and a record of each request, on their way from a fetcher to a parser."""
 
 import json
+import os
 import zlib
 from contextlib import suppress
 from pathlib import Path
@@ -32,6 +33,10 @@ class Answers(NamedTuple):
 def answers_folder(work_folder: Path) -> Path:
     """Where committed files wait for a parser. Each is deleted once its rows are in the lake."""
     return work_folder / "answers"
+
+
+def count_waiting(work_folder: Path) -> int:
+    return sum(name.endswith(".answers") for name in os.listdir(answers_folder(work_folder)))  # noqa: PTH208 - polled often
 
 
 def write_page(file: IO[bytes], request: CrawlRequest, reply: Reply) -> int:

@@ -1,15 +1,12 @@
 """From a request to the reply that becomes its row."""
 
-import hashlib
-from pathlib import Path
-
 from linklake.fetch.answers import read_answers, write_page
 from linklake.fetch.batch import FetcherSetup
 from linklake.fetch.http import HttpRequest, Reply
 from linklake.fetch.retries import Retrier
 from linklake.fetch.robots_reader import RobotsReader
 from linklake.fetch.scheduler import Coroutine
-from linklake.frontier.request import CrawlRequest
+from linklake.frontier.request import CrawlRequest, saved_hop
 from linklake.frontier.rules import Refusal
 from linklake.lake.storage import atomic
 from linklake.parse import listings
@@ -21,7 +18,7 @@ MAX_REDIRECTS = 10
 
 class Downloader:
     def __init__(self, setup: FetcherSetup, retrier: Retrier, robots: RobotsReader) -> None:
-        self.retrier, self.robots, self.saved_hops = retrier, robots, setup.work_folder / "saved-hops"
+        self.retrier, self.robots, self.work_folder = retrier, robots, setup.work_folder
         self.rules, self.settings = setup.rules, setup.rules.settings
         if self.settings.render:
             from linklake.fetch.rendering import Renderer  # Playwright is an extra
@@ -37,7 +34,7 @@ class Downloader:
     def _fetch(self, request: CrawlRequest) -> Coroutine[Reply | Refusal]:
         if refusal := (yield from self.robots.refusal(request.url)):
             return refusal
-        if request.hops and (saved := self._saved_hop(request.url)).exists():
+        if request.hops and (saved := saved_hop(self.work_folder, request.url)).exists():
             for _, saved_reply in read_answers(saved).pages:
                 return saved_reply
         reply = yield from self.retrier.ask(self._request(request), "page")
@@ -85,8 +82,8 @@ class Downloader:
             else:
                 later[name] = reply
         for name, answer in later.items():
-            self.saved_hops.mkdir(exist_ok=True)
-            with atomic(self._saved_hop(name)) as temporary, temporary.open("wb") as file:
+            (path := saved_hop(self.work_folder, name)).parent.mkdir(exist_ok=True)
+            with atomic(path) as temporary, temporary.open("wb") as file:
                 write_page(file, request, answer)
         return row
 
@@ -100,9 +97,6 @@ class Downloader:
 
     def _normalize(self, href: str, base: str) -> str | None:
         return normalize(href, base, keep_session_ids=not self.settings.traps)
-
-    def _saved_hop(self, url: str) -> Path:
-        return self.saved_hops / hashlib.sha256(url.encode()).hexdigest()
 
 
 def _is_whole_page(reply: Reply) -> bool:

@@ -1,14 +1,13 @@
 """A fetcher: one process that requests the URLs of its hosts for as long as a run works on a crawl."""
 
 import math
-import os
 import time
 from collections import Counter, deque
 from contextlib import closing
 from pathlib import Path
 
 from linklake.credentials import Credentials
-from linklake.fetch.answers import answers_folder
+from linklake.fetch.answers import count_waiting
 from linklake.fetch.batch import Batch, FetcherSetup
 from linklake.fetch.downloader import Downloader
 from linklake.fetch.hosts import Ownership
@@ -25,7 +24,7 @@ from linklake.frontier.request import CrawlRequest
 # Answers are committed at whichever comes first. The seconds are what a kill can cost.
 PART_SECONDS, PART_PAGES, PART_BYTES = 1.5, 400, 8_000_000
 HURRIED_SECONDS = 0.15  # when a host has run out of URLs, and a parser is free to find it more
-MAX_BACKLOG = 16  # files that wait to be parsed; more would only fill the disk
+MAX_BACKLOG = 8  # files that wait for each parser; more would only fill the disk
 POLL = 0.01
 GRACE = 5.0  # for requests in flight, once told to stop
 
@@ -66,12 +65,12 @@ class Fetcher:
         while give_up == math.inf or (self.scheduler.in_flight and time.monotonic() < give_up):
             if (now := time.monotonic()) >= next_poll and give_up == math.inf:
                 next_poll, give_up = now + POLL, now + GRACE if self.writer.is_stopped() else math.inf
-                self._backlog = len(os.listdir(answers_folder(self.setup.work_folder)))  # noqa: PTH208 - polled often
+                self._backlog = count_waiting(self.setup.work_folder)
                 for batch in self.writer.new_batches():
                     self._accept(batch)
             if self._should_commit(now):
                 self._commit()
-            sending = give_up == math.inf and self._backlog <= MAX_BACKLOG
+            sending = give_up == math.inf and self._backlog <= MAX_BACKLOG * self.setup.parsers
             if done := self.threads.next_reply(min(POLL, self.scheduler.send_due() if sending else POLL)):
                 self.scheduler.finish(*done)
         self._commit()
@@ -108,7 +107,7 @@ class Fetcher:
 
     def _should_commit(self, now: float) -> bool:
         writer = self.writer
-        if self.politeness.urgent or self.robots.outgoing or self.outages.network_is_down:
+        if self.politeness.urgent or self.politeness.unknown or self.robots.outgoing or self.outages.network_is_down:
             return True
         if writer.since is None:
             return False
@@ -119,6 +118,7 @@ class Fetcher:
 
     def _commit(self) -> None:
         self.writer.checkpoint.network_is_down, self.outages.network_is_down = self.outages.network_is_down, False
+        self.writer.checkpoint.unknown_hosts, self.politeness.unknown = list(self.politeness.unknown), set()
         hosts = self.politeness.take_updates(busy=self.waiting.keys() | self.outages.witnesses.keys())
         self.writer.commit(hosts, self.robots.take_outgoing())
         self._ran_out = False

@@ -43,13 +43,12 @@ class HostStore:
     def note_answered(self, origins: Iterable[str]) -> None:
         """For a crawl that is resumed."""
         for origin in origins:
-            self.states.setdefault(host := host_of(f"{origin}/"), HostState()).answered[origin] = True
-            self.opens_at.setdefault(host, 0.0)
+            self.states.setdefault(host_of(f"{origin}/"), HostState()).answered[origin] = True
 
     def current(self, hosts: Iterable[str]) -> dict[str, HostState]:
         now = time.time()
-        known = (host for host in hosts if host in self.states)
-        return {host: replace(self.states[host], wait=max(0.0, self.opens_at[host] - now)) for host in known}
+        waits = {host: max(0.0, self.opens_at.get(host, 0.0) - now) for host in hosts}
+        return {host: replace(self.states.get(host) or HostState(), wait=wait) for host, wait in waits.items()}
 
     def sitemaps(self, origin: str) -> list[str] | None:
         """Those that the origin's robots.txt names; None if it has not been read."""

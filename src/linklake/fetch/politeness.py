@@ -21,6 +21,7 @@ FIRST_BACK_OFF, MAX_BACK_OFF = 0.5, 60
 THROTTLING = (429, 503)
 SINK_RATE = 0.01  # a raised pause sinks by 1% after the first good reply, by 2% after the second, and so on
 UNPROVEN_RAISE = 2.0  # seconds; the most that stays of a raise which did not help
+POLL = 0.02
 FORGET_AFTER = 60  # seconds; the flow keeps an idle host's state
 
 
@@ -47,6 +48,7 @@ class Politeness:
         self.fetchers, self.resolves_names = fetchers, resolves_names
         self.hosts: dict[str, Host] = {}
         self.urgent = False  # a host has asked for a long wait, which should be on disk at once
+        self.unknown: set[str] = set()  # hosts whose state the flow is to send
         self._unseen_since = clock() - unseen_for
         self._updates: dict[str, HostState] = {}
         self._servers: WeakValueDictionary[tuple[str, str], Server] = WeakValueDictionary()
@@ -57,6 +59,13 @@ class Politeness:
                 pause = state.pause(self.settings)
                 opens_at = max(self.clock() + state.wait, self._unseen_since + pause)
                 self.hosts[name] = Host(state, HostQueue(pause, self.settings.per_host, opens_at))
+
+    def load(self, name: str) -> Coroutine[None]:
+        """Before the first request to a host that came without its state, as by a redirect of robots.txt."""
+        if name not in self.hosts:
+            self.unknown.add(name)
+        while name not in self.hosts:
+            yield POLL
 
     def host(self, name: str) -> Host:
         if name not in self.hosts:
@@ -129,7 +138,7 @@ class Politeness:
             reply.transient = self.urgent = True
             self._hold(host, asked)
         elif reply.status in THROTTLING:
-            host.state.raised_pause = min(MAX_BACK_OFF, max(2 * host.queue.pause, FIRST_BACK_OFF))
+            host.state.raised_pause = min(MAX_BACK_OFF, max(host.state.raised_pause, 2 * pause, FIRST_BACK_OFF))
             host.good_replies = 0
             self._adjust_pause(host)
         elif host.state.raised_pause and reply.status:

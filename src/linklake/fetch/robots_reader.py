@@ -8,13 +8,12 @@ from collections.abc import Callable
 from linklake.fetch import robots
 from linklake.fetch.hosts import Ownership
 from linklake.fetch.http import HttpRequest, Reply
+from linklake.fetch.politeness import POLL
 from linklake.fetch.retries import Retrier
 from linklake.fetch.robots import Robots
 from linklake.fetch.scheduler import Coroutine, HostClosed
 from linklake.frontier.rules import Refusal
 from linklake.urls.normalize import host_of, normalize, origin_of
-
-POLL = 0.02
 
 
 class RobotsReader:
@@ -32,6 +31,7 @@ class RobotsReader:
 
     def refusal(self, url: str) -> Coroutine[Refusal | None]:
         """Why the URL must not be requested, if so."""
+        yield from self.politeness.load(host_of(url))
         if refusal := self.politeness.host_refusal(url):
             return refusal
         origin = origin_of(url)
@@ -63,6 +63,7 @@ class RobotsReader:
 
     def _read(self, url: str, redirects: int) -> Coroutine[Robots]:
         while self.ownership.covers(host_of(url)):
+            yield from self.politeness.load(host_of(url))
             if self.blocked(url) or self.politeness.host_refusal(url):
                 return Robots(self.agent, failure=("robots_unreachable", f"{url} is closed to us"))
             try:

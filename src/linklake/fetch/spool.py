@@ -37,6 +37,7 @@ class Checkpoint:
     skips: list[tuple[str, str, str]] = field(default_factory=list)  # url, reason, detail
     hosts: dict[str, HostState] = field(default_factory=dict)
     robots: dict[str, Robots] = field(default_factory=dict)  # by origin: those that involve another fetcher
+    unknown_hosts: list[str] = field(default_factory=list)  # whose state the fetcher waits for
     has_heard: bool = False  # whether any request got an answer
     network_is_down: bool = False  # for longer than --patience
 

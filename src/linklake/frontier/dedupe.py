@@ -12,6 +12,7 @@ from linklake.frontier.paths import CHUNK, PathTable
 from linklake.frontier.planning import Planner
 from linklake.frontier.request import Answer
 from linklake.frontier.rules import MAX_HOPS
+from linklake.frontier.unfit import discard_unfit
 from linklake.lake import parquet
 from linklake.lake.catalog import ALL_COLUMNS, NUMBERED, literal, scan, statement
 from linklake.lake.publishing import groups_of
@@ -20,6 +21,7 @@ from linklake.urls.normalize import host_of, origin_of
 
 BYTES_AT_ONCE = 20_000_000  # of parts of `links`. The time follows the frontier's size, and the memory the parts'.
 SHORTENED = "select count(part) from answered semi join (from ahead where state = 'pending') using (key)"
+ANSWERS = pa.schema(dict.fromkeys(Answer._fields, pa.string()) | {"hops": pa.int32(), "listing": pa.bool_()})
 FIRST_GUESSED_PLACE = 2**36  # after any real one
 
 
@@ -31,19 +33,17 @@ class Deduper:
 
     def record(self, answers: Sequence[Answer]) -> None:
         if answers:
-            columns = zip(Answer._fields, zip(*answers, strict=True), strict=True)
-            self.db.register("_answers", pa.table({name: pa.array(values, pa.string()) for name, values in columns}))
+            self.db.register("_answers", pa.Table.from_pylist([answer._asdict() for answer in answers], ANSWERS))
             self.db.execute("insert into answered by name select *, md5_number(url) as key from _answers")
 
     def settle(self) -> bool:
         """Make some of the due URLs' answers final, with the paths that their links give. Returns whether more wait."""
         due = f"(select key, rank_of(turn, priority) as rank {self.planner.due_rows})"
-        names = [
-            name
-            for (name,) in self.db.sql(f"select distinct part from answered semi join {due} using (key)").fetchall()
-        ]
-        if not names:
+        found = self.db.sql(statement("frontier/due_answers", due_rows=self.planner.due_rows)).fetchall()
+        if not (names := [name for name, _ in found]):
             return False
+        if any(discard_unfit(self.frontier, name, differing) for name, differing in found if differing):
+            return True
         parts, *more = self._groups(names) or [[]]
         chosen = ", ".join(literal(part.name) for part in parts)
         resolved = self.frontier.settled.resolve(f"""

@@ -1,5 +1,7 @@
 """What the frontier passes to a fetcher, and what it gets back."""
 
+import hashlib
+from pathlib import Path
 from typing import Any, NamedTuple
 
 
@@ -47,3 +49,10 @@ class Answer(NamedTuple):
     part: str | None = None
     reason: str | None = None
     detail: str | None = None
+    hops: int | None = None  # this and the next are as in the request
+    listing: bool | None = None
+
+
+def saved_hop(work_folder: Path, url: str) -> Path:
+    """Where a fetcher keeps a redirect's target that it has followed at once, to send a cookie back."""
+    return work_folder / "saved-hops" / hashlib.sha256(url.encode()).hexdigest()

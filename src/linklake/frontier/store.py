@@ -55,6 +55,7 @@ class Frontier:
         )
         self.ahead.provisional = rules.has_budget
         self.catalog.execute(statement("frontier/setup", crawl_id=crawl_id, saving=bool(rules.max_good_pages)))
+        self.forgotten = 0  # times that answers were dropped
         self.newly_settled = {part.name for part in lake.live_parts("pages", crawl_id)}  # parts with such pages
         self.drop_overtaken()
         self._restore_scope(new_limits)
@@ -84,6 +85,11 @@ class Frontier:
             self.db.execute(f"update {table} set part = ? where part in (select unnest(?))", [new_name, names])
         if self.newly_settled.intersection(names):
             self.newly_settled = self.newly_settled.difference(names) | {new_name}
+
+    def forget_answers(self, urls: list[str]) -> None:
+        for table in ("answered", "ahead"):
+            self.db.execute(f"delete from {table} where url in (select unnest(?))", [urls])
+        self.forgotten += 1
 
     def keep_unsettled(self) -> None:
         """For a crawl that is given up: make final what the lake shows of it."""

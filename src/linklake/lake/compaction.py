@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from linklake.lake import parquet
 from linklake.lake.layout import Lake
-from linklake.lake.manifest import PART_TABLES
+from linklake.lake.manifest import PART_TABLES, crawl_of
 
 FILES_PER_TIER = 8
 FIRST_TIER_BYTES, FULL_BYTES = 250_000, 100_000_000
@@ -56,12 +56,27 @@ def commit_compaction(lake: Lake, compaction: Compaction) -> None:
     )
 
 
+def remove_pages(lake: Lake, part: str, urls: Container[str]) -> str:
+    """Replace a part with one that lacks these pages and their links. Returns its name."""
+    compaction = Compaction(PART_TABLES, [part], lake.live_part("pages", crawl_of(Path(part))).name)
+    for path in lake.manifest.part(part):
+        rows = None
+        if column := {"pages": "url", "links": "source_url"}.get(path.parent.name):
+            rows = [row for row, url in enumerate(_column(path, column)) if url not in urls]
+        parquet.merge(path.with_name(compaction.new_name), {path: rows}, live=True)
+    commit_compaction(lake, compaction)
+    return compaction.new_name
+
+
+def _column(path: Path, name: str) -> Iterator[str]:
+    return (value for group in parquet.read(path, [name]) for value in group[0].to_pylist())
+
+
 def _first_copies(paths: list[Path]) -> dict[Path, list[int] | None]:
     """No file holds a body twice."""
     firsts: dict[str, tuple[Path, int]] = {}
     for path in paths:
-        hashes = (value for group in parquet.read(path, ["content_hash"]) for value in group[0].to_pylist())
-        for row, content_hash in enumerate(hashes):
+        for row, content_hash in enumerate(_column(path, "content_hash")):
             firsts.setdefault(content_hash, (path, row))
     rows = defaultdict(list)
     for path, row in firsts.values():

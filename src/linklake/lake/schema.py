@@ -154,13 +154,14 @@ REQUESTS = table(
     ("pause", REAL, "The seconds that had to pass since the host's reply before."),
 )
 
+LISTING = ("listing", FLAG, "Whether a sitemap or feed is expected.")
 PROVISIONAL = (
     "provisional",
     FLAG,
     "Whether it was ahead of its level under a page budget, and so may yet fall outside.",
 )
 # A live part of `pages` has the path that was known at the request. The frontier has the one that counts.
-PAGE_PARTS = table("pages", PAGES.grain, *PAGES.columns, PROVISIONAL)
+PAGE_PARTS = table("pages", PAGES.grain, *PAGES.columns, LISTING, PROVISIONAL)
 # The live parts of `urls` are a log of the frontier's changes, with all that is needed to rebuild it.
 URL_LOG = table(
     "urls",
@@ -168,7 +169,7 @@ URL_LOG = table(
     *URLS.columns,
     HOPS,
     ("barred", FLAG, "Whether its best path so far may not be followed, so that any other path is better."),
-    ("listing", FLAG, "Whether a sitemap or feed is expected."),
+    LISTING,
     ("priority", FLAG, "Whether it goes first in its level."),
     ("turn", BIG, "Its parent's place and its link's position, as one number that sorts."),
     ("place", BIG, "Its place in its level's queue, once it is fetched and settled."),

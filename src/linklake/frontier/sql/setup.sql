@@ -3,7 +3,9 @@ create temp macro rank_of(turn, priority) as turn - (priority::bigint << 62);
 
 -- One row per URL that has an answer, but is not settled: the live part with its page, or why it was not requested.
 create table answered as
-select md5_number(url) as key, url, host, parse_filename(filename) as part, null::varchar as reason, null::varchar as detail
+select
+    md5_number(url) as key, url, host, hops, listing,
+    parse_filename(filename) as part, null::varchar as reason, null::varchar as detail
 from _live_pages
 where crawl_id = {crawl_id} and md5_number(url) not in (select key from frontier where state = 'fetched');
 
