@@ -33,7 +33,7 @@ deployments:
       settings:
         max_depth: 3
         max_pages_per_host: 5000
-        max_time: 14400
+        max_time: 4h
 
   - name: monitor
     description: Keep the sites in data/sites.txt fresh. Each hour, do what is due.
@@ -47,7 +47,7 @@ deployments:
       settings:
         lake: data/monitor
         allow_list: data/sites.txt
-        max_time: 3000
+        max_time: 50m
 
   - name: discover
     description: Look for new .rw domains every Sunday.
@@ -64,4 +64,4 @@ deployments:
       settings:
         lake: data/discover
         max_depth: 3
-        max_time: 14400
+        max_time: 4h

@@ -1,5 +1,7 @@
 """seed ─► for each level: fetch ─► extract ─► dedupe; then publish ─► profile ─► rank ─► compare."""
 
+from typing import Annotated
+
 from prefect import flow
 
 from linklake.analysis.summary import Summary
@@ -10,10 +12,12 @@ from linklake.crawling.spec import CrawlSpec, MakeSpec, has_pages, match_unfinis
 from linklake.errors import CrawlError
 from linklake.inputs.seeds import read_seeds
 from linklake.lake.crawls import CrawlRecord
+from linklake.runtime.advice import advising
 from linklake.runtime.artifacts import reporting, update_files
 from linklake.runtime.startup import gather_credentials, open_session
 from linklake.runtime.submitter import TaskSubmitter
 from linklake.settings import Settings
+from linklake.settings.form import FIELD_DEFAULTS, Seeds
 from linklake.tasks.compare import compare
 from linklake.tasks.level import crawl_level
 from linklake.tasks.profile import profile
@@ -23,7 +27,7 @@ from linklake.tasks.seed import seed
 
 
 @flow(persist_result=False)
-def crawl(seeds: list[str], settings: Settings = Settings()) -> Summary:  # noqa: B008 - frozen
+def crawl(seeds: Seeds, settings: Annotated[Settings, FIELD_DEFAULTS] = Settings()) -> Summary:  # noqa: B008 - frozen
     """Crawl outward from the seeds, one level at a time, or resume the lake's unfinished crawl.
 
     A seed is a URL, a bare domain, or a file of them.
@@ -31,8 +35,9 @@ def crawl(seeds: list[str], settings: Settings = Settings()) -> Summary:  # noqa
     return run_crawl(crawl_spec, seeds, settings)
 
 
+@advising()
 def run_crawl(make_spec: MakeSpec, seeds: list[str], settings: Settings) -> Summary:
-    secrets = gather_credentials(settings)
+    secrets = gather_credentials(settings, seeds)
     spec = make_spec(read_seeds(seeds, secrets.logins, keep_session_ids=not settings.traps), settings)
     with open_session(settings, secrets, spec.seeds) as (session, submitter):
         unfinished, superseded = match_unfinished(session.lake, spec)

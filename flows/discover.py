@@ -2,6 +2,7 @@
 
 from functools import partial
 from pathlib import Path
+from typing import Annotated
 
 from prefect import flow
 
@@ -9,14 +10,15 @@ from linklake.analysis.summary import Summary
 from linklake.crawling.commands import discover_spec
 from linklake.flows.crawl import run_crawl
 from linklake.settings import DiscoverSettings
+from linklake.settings.form import FIELD_DEFAULTS, DomainsFile, Seeds, Suffix
 
 
 @flow(persist_result=False)
 def discover(
-    tld: str,
-    seeds: list[str],
-    out: Path = Path("sites.json"),
-    settings: DiscoverSettings = DiscoverSettings(),  # noqa: B008 - frozen
+    tld: Suffix,
+    seeds: Seeds,
+    out: DomainsFile = Path("sites.json"),
+    settings: Annotated[DiscoverSettings, FIELD_DEFAULTS] = DiscoverSettings(),  # noqa: B008 - frozen
 ) -> Summary:
     """Crawl the seeds' hosts and every host under a suffix, and add each domain under it to a JSON file."""
     return run_crawl(partial(discover_spec, tld, out), seeds, settings)

@@ -13,6 +13,7 @@ from linklake.lake import crawls
 from linklake.monitoring.due import DueCrawl, due_crawls
 from linklake.monitoring.results import marked_active, record_results
 from linklake.monitoring.schedule import SiteSchedule
+from linklake.runtime.advice import advising
 from linklake.runtime.artifacts import log_line, reporting
 from linklake.runtime.startup import gather_credentials, open_session
 from linklake.runtime.submitter import TaskSubmitter
@@ -39,6 +40,11 @@ NARROWER: dict[str, dict[str, object]] = {
 @flow(persist_result=False)
 def monitor(settings: MonitorSettings) -> list[Summary]:
     """Keep the sites of an allow list fresh: do the full crawls, feed crawls and visits that are due, and end."""
+    return run_monitor(settings)
+
+
+@advising()
+def run_monitor(settings: MonitorSettings) -> list[Summary]:
     lists, started, summaries = SiteLists(settings), crawls.now(), []
     with open_session(settings, gather_credentials(settings), lists.allow.urls) as (session, submitter):
         for left in crawls.unfinished(session.lake):  # only a full crawl is worth resuming

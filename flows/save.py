@@ -1,7 +1,6 @@
 """A crawl that keeps each page as a numbered file."""
 
 from functools import partial
-from pathlib import Path
 
 from prefect import flow
 
@@ -9,9 +8,10 @@ from linklake.analysis.summary import Summary
 from linklake.crawling.commands import save_spec
 from linklake.flows.crawl import run_crawl
 from linklake.settings import Settings
+from linklake.settings.form import PagesFolder, PagesToSave, Seeds
 
 
 @flow(persist_result=False)
-def save(seeds: list[str], max_pages: int, folder: Path, settings: Settings) -> Summary:
+def save(seeds: Seeds, max_pages: PagesToSave, folder: PagesFolder, settings: Settings) -> Summary:
     """Crawl until so many HTML pages are saved in the folder, numbered in crawl order."""
     return run_crawl(partial(save_spec, max_pages, folder), seeds, settings)

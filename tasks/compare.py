@@ -2,7 +2,7 @@ from prefect import task
 from prefect.artifacts import create_markdown_artifact
 
 from linklake.analysis.connection import open_catalog
-from linklake.analysis.diff import Diff
+from linklake.analysis.diff import Diff, why_no_comparison
 from linklake.lake.layout import Lake
 from linklake.runtime.artifacts import as_code, log_line
 from linklake.runtime.retries import PLAIN
@@ -10,10 +10,11 @@ from linklake.runtime.retries import PLAIN
 
 @task(task_run_name="compare", **PLAIN)
 def compare(lake: Lake, fail_on: str | None, changes: str = "changes") -> None:
-    """Publish what changed since the crawl before as an artifact, and fail if --fail-on says so."""
+    """Publish what changed since the last crawl of related seeds as an artifact, and fail if --fail-on says so."""
     catalog = open_catalog(lake, memory_limit="600MB")
     with catalog.connection:
         diff = Diff(catalog, changes)
-        log_line(headline := f"Changes since the crawl before: {diff}.")
+        reason = None if diff.counts or catalog.monitored else why_no_comparison(catalog)
+        log_line(headline := reason or f"Changes since the crawl before: {diff}.")
         create_markdown_artifact(as_code([headline, "", *diff.lines()]), key="crawl-changes")
         diff.require_none(fail_on)

@@ -3,12 +3,13 @@ import re
 import pytest
 from prefect.utilities.callables import parameter_schema
 
-from linklake.cli.flags import as_typed, metavar
+from linklake.cli.flags import metavar
 from linklake.cli.main import COMMANDS, command_parser
 from linklake.flows.crawl import crawl
 from linklake.flows.discover import discover
 from linklake.flows.monitor import monitor
 from linklake.settings import DiscoverSettings, MonitorSettings, Settings, flag
+from linklake.settings.groups import as_typed
 from support.processes import ROOT
 
 GROUPS = ["scope", "limits", "politeness", "network", "content", "running"]

@@ -6,6 +6,16 @@ from linklake.lake.catalog import Catalog
 
 URGENCY = "list_position(['broken', 'fixed', 'removed', 'added', 'changed', 'not_revisited'], change), url"
 SHOWN = 200
+NO_EARLIER_CRAWL = "There is no earlier crawl to compare with."
+
+
+def why_no_comparison(catalog: Catalog) -> str | None:
+    """A sentence, if `changes` is empty for want of a second crawl."""
+    if catalog.execute("select count(*) < 2 from crawls where state <> 'failed'").fetchall() == [(True,)]:
+        return NO_EARLIER_CRAWL
+    if not catalog.monitored and catalog.execute("from _previous").fetchall() == [(None,)]:
+        return "There is no earlier crawl of related seeds to compare with."
+    return None
 
 
 class Diff:

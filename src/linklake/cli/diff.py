@@ -2,7 +2,7 @@ import argparse
 import sys
 
 from linklake.analysis.connection import open_catalog
-from linklake.analysis.diff import Diff
+from linklake.analysis.diff import Diff, why_no_comparison
 from linklake.cli.output import say
 from linklake.cli.sql import add_format, show
 from linklake.errors import UsageError
@@ -13,7 +13,11 @@ EXAMPLE = "linklake diff --fail-on broken"
 
 def declare(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "crawls", type=int, nargs="*", metavar="CRAWL", help="Two crawls' numbers. Default: the last two."
+        "crawls",
+        type=int,
+        nargs="*",
+        metavar="CRAWL",
+        help="Two crawls' numbers. Default: the last two of related seeds.",
     )
     parser.add_argument("--fail-on", choices=["broken"], help="Exit with status 1 if a page is newly broken.")
     add_format(parser)
@@ -28,5 +32,6 @@ def run(arguments: argparse.Namespace) -> None:
         raise UsageError(f"Give two of the lake's crawls, or none, not {pair}. `select * from crawls` lists them.")
     diff = Diff(catalog, f"changes_between{pair}" if pair else "changes")
     show(catalog, diff.query, arguments.format)
-    say(f"Changes: {diff}." if len(known) > 1 else "There is no earlier crawl to compare with.", file=sys.stderr)
+    reason = None if pair or diff.counts else catalog.retrying(lambda: why_no_comparison(catalog))
+    say(reason or f"Changes: {diff}.", file=sys.stderr)
     diff.require_none(arguments.fail_on)

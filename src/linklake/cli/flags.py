@@ -12,8 +12,7 @@ from pydantic.fields import FieldInfo
 from linklake.errors import UsageError
 from linklake.inputs.lists import read_text
 from linklake.settings import Settings, flag
-from linklake.settings.groups import NETWORK, RUNNING, Group, grouped, value_name
-from linklake.settings.values import TIME_UNITS
+from linklake.settings.groups import NETWORK, RUNNING, Group, as_typed, grouped, value_name
 
 # Flags that are not settings. A header may be a secret, and Prefect stores the settings of every run.
 OTHER_FLAGS: dict[Group, dict[str, dict[str, Any]]] = {
@@ -61,17 +60,6 @@ def metavar(field: FieldInfo) -> str:
     """The name of a flag's value, or its choices. A switch has neither."""
     is_choice = typing.get_origin(field.annotation) is typing.Literal
     return "|".join(typing.get_args(field.annotation)) if is_choice else value_name(field)
-
-
-def as_typed(field: FieldInfo, value: object) -> str:
-    """A value as a user would write it, with its unit."""
-    if isinstance(value, bool):
-        return "on" if value else "off"
-    if not isinstance(value, int | float):
-        return str(value or "none")
-    units = {"DURATION": TIME_UNITS, "SIZE": {"kB": 1000, "MB": 10**6}}.get(value_name(field), {})
-    whole = [unit for unit, factor in units.items() if factor == 1 or (value and value % factor == 0)]
-    return f"{value / units[whole[-1]]:.10g}{whole[-1]}" if whole else f"{value:.10g}"
 
 
 def describe(field: FieldInfo) -> str:

@@ -13,12 +13,14 @@ from linklake.lake.crawls import CrawlRecord
 from linklake.lake.layout import Lake
 from linklake.outputs.files import OutputFiles
 from linklake.settings import Settings, flag
+from linklake.settings.groups import as_typed
 
 # These decide which URLs a crawl is about, so they cannot change halfway.
 FIXED = (
     "scope", "include", "exclude", "follow_nofollow", "sitemaps", "feeds", "assets", "check_external", "render",
     "order", "priority",
 )  # fmt: skip
+SHOWN_SEEDS = 3
 
 
 @dataclass
@@ -47,11 +49,12 @@ class CrawlSpec:
     def difference(self, crawl: CrawlRecord) -> str | None:
         """What keeps this spec from being that crawl."""
         if set(crawl.seeds) != set(self.seeds):
-            return "other seeds"
+            return f"other seeds ({_seed_difference(crawl.seeds, self.seeds)})"
         mine, theirs = self.stored_settings, crawl.stored_settings
         if mine.get("suffix") != theirs.get("suffix"):
-            return "another suffix"
-        return next((f"another {flag(name)}" for name in FIXED if theirs.get(name, mine[name]) != mine[name]), None)
+            return f"another suffix ({theirs.get('suffix') or 'none'})"
+        name = next((name for name in FIXED if theirs.get(name, mine[name]) != mine[name]), None)
+        return name and f"another {flag(name)} ({as_typed(Settings.model_fields[name], theirs[name])})"
 
     @classmethod
     def of(cls, crawl: CrawlRecord, settings: Settings) -> "CrawlSpec":
@@ -64,6 +67,18 @@ class CrawlSpec:
             crawl.kind,
             suffix=crawl.stored_settings.get("suffix"),
         )
+
+
+def _seed_difference(theirs: list[str], mine: list[str]) -> str:
+    """Of long lists that mostly agree, only the seeds that differ tell which crawl it is."""
+    if extra := set(theirs) - set(mine):
+        return f"it has {_some(extra)}"
+    return f"it has {_some(set(theirs))}, but not {_some(set(mine) - set(theirs))}"
+
+
+def _some(seeds: set[str]) -> str:
+    more = len(seeds) - SHOWN_SEEDS
+    return ", ".join(sorted(seeds)[:SHOWN_SEEDS]) + (f" and {more:,} more" if more > 0 else "")
 
 
 MakeSpec = Callable[[list[str], Settings], CrawlSpec]

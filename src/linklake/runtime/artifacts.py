@@ -14,6 +14,7 @@ from prefect.artifacts import create_markdown_artifact, create_progress_artifact
 from linklake.analysis.summary import Summary, count
 from linklake.crawling.active import ActiveCrawl
 from linklake.crawling.progress import Progress, log
+from linklake.settings.advice import for_form
 from linklake.workers.pool import in_background
 
 REPORT_INTERVAL, UPDATE_INTERVAL = 0.25, 5.0
@@ -31,7 +32,9 @@ def as_code(lines: list[str]) -> str:
 
 def post_summary(summary: Summary) -> None:
     get_run_logger().info("%s", summary)
-    create_markdown_artifact(as_code(summary.lines()), key="crawl-summary", description=f"Crawl {summary.crawl_id}")
+    create_markdown_artifact(
+        as_code([*map(for_form, summary.lines())]), key="crawl-summary", description=f"Crawl {summary.crawl_id}"
+    )
 
 
 def post_domains(new: Mapping[str, str]) -> None:

@@ -1,15 +1,18 @@
 """Gathers what a flow run needs: its credentials, the lake's lock, workers and a task runner."""
 
 import json
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 
+from prefect import get_run_logger
 from prefect.task_runners import ThreadPoolTaskRunner
 
 from linklake import credentials
 from linklake.crawling.session import Session
 from linklake.credentials import Credentials, without_password
 from linklake.errors import UsageError
+from linklake.inputs.seeds import read_seeds
 from linklake.lake.layout import Lake
 from linklake.lake.lock import writing
 from linklake.lake.publishing import sweep
@@ -19,10 +22,12 @@ from linklake.settings import Settings
 from linklake.workers.pools import WorkerPools
 
 MOST_TASKS = 10_000  # one for each fetcher, and two more; their threads start as they are needed
+HAS_LOGIN = re.compile(r"\s*([a-z]+://)?[^/?#]*@", re.I)
 
 
-def gather_credentials(settings: Settings) -> Credentials:
-    """From the environment, then a Secret block, then the caller; the later wins."""
+def gather_credentials(settings: Settings, seeds: Sequence[str] = ()) -> Credentials:
+    """From the environment, then a Secret block, then the caller; the later wins. `seeds` is the flow's parameter."""
+    _warn_of_stored_passwords(seeds)
     gathered = Credentials.from_environment()
     if settings.proxy and without_password(settings.proxy) != settings.proxy:
         raise UsageError("Prefect stores parameters. Put a proxy with a password in $LINKLAKE_PROXY or a Secret block.")
@@ -54,13 +59,31 @@ def open_session(
         yield session, submitter
 
 
+def _warn_of_stored_passwords(seeds: Sequence[str]) -> None:
+    if numbers := [str(number) for number, seed in enumerate(seeds, 1) if HAS_LOGIN.match(seed)]:
+        get_run_logger().warning(
+            "Seed number %s holds a password, which Prefect has stored with this run's parameters. Delete the run. "
+            'Leave it out of the seed, save a Secret block that holds {"login": ["https://USER:PASSWORD@HOST"]}, '
+            "and name it with --secret-block.",
+            ", ".join(numbers),
+        )
+
+
 def _from_block(name: str) -> Credentials:
     from prefect.blocks.system import Secret
 
     try:
         value = Secret.load(name).get()  # type: ignore[union-attr]
-        return Credentials(**(json.loads(value) if isinstance(value, str) else value))
+        entries = dict(json.loads(value) if isinstance(value, str) else value)
+        login = entries.pop("login", [])
+        secrets = Credentials(**entries)
+        for url in [login] if isinstance(login, str) else login:
+            if not HAS_LOGIN.match(url):
+                raise ValueError("no user name")
+            read_seeds([url], secrets.logins)  # for its password alone: it is not crawled
+        return secrets
     except (ValueError, TypeError):
         raise UsageError(
-            f'--secret-block {name!r} must name a Secret that holds {{"header": ["Name: value"], "proxy": "URL"}}.'
+            f"--secret-block {name!r} must name a Secret that holds any of "
+            '{"header": ["Name: value"], "login": ["https://USER:PASSWORD@HOST"], "proxy": "URL"}.'
         ) from None

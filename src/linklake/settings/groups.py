@@ -6,6 +6,8 @@ from typing import Any, cast
 from pydantic import BaseModel, Field
 from pydantic.fields import FieldInfo
 
+from linklake.settings.values import TIME_UNITS
+
 
 class Group(Enum):
     """In the order in which they are shown. A value is the sentence under the group's heading."""
@@ -40,14 +42,19 @@ def value_name(field: FieldInfo) -> str:
     return cast(dict[str, str], field.json_schema_extra)["value_name"]
 
 
+def as_typed(field: FieldInfo, value: object) -> str:
+    """A value as a user would write it, with its unit."""
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    if not isinstance(value, int | float):
+        return str(value or "none")
+    units = {"DURATION": TIME_UNITS, "SIZE": {"kB": 1000, "MB": 10**6}}.get(value_name(field), {})
+    whole = [unit for unit, factor in units.items() if factor == 1 or (value and value % factor == 0)]
+    return f"{value / units[whole[-1]]:.10g}{whole[-1]}" if whole else f"{value:.10g}"
+
+
 def grouped(model: type[BaseModel]) -> dict[Group, dict[str, FieldInfo]]:
     """The model's settings by group. Those that a subclass adds join their groups too."""
     fields = model.model_fields.items()
     groups = {group: {name: field for name, field in fields if group_of(field) is group} for group in Group}
     return {group: members for group, members in groups.items() if members}
-
-
-def order_form(schema: dict[str, Any], model: type[BaseModel]) -> None:
-    """Prefect's form sorts by `position`, since its database may not keep the order of a JSON object's keys."""
-    names = [name for members in grouped(model).values() for name in members]
-    schema["properties"] = {name: schema["properties"][name] | {"position": at} for at, name in enumerate(names)}

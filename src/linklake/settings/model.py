@@ -7,10 +7,18 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    field_validator,
+    model_validator,
+)
 
 from linklake import __version__
 from linklake.errors import UsageError
+from linklake.settings.form import lay_out
 from linklake.settings.groups import (
     CONTENT,
     LIMITS,
@@ -20,7 +28,6 @@ from linklake.settings.groups import (
     RUNNING,
     SCOPE,
     group_of,
-    order_form,
     setting,
     value_name,
 )
@@ -57,7 +64,7 @@ def flag(name: str) -> str:
 class Settings(BaseModel):
     """How to crawl."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, json_schema_extra=order_form)
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, json_schema_extra=lay_out)
 
     scope: Literal["host", "domain", "prefix", "any"] = setting(
         SCOPE, "host", "Stay on the seeds' hosts, their registered domains or their folders, or go anywhere."
@@ -76,7 +83,7 @@ class Settings(BaseModel):
     max_depth: Depth = setting(LIMITS, 2, "Links to follow from a seed, or none. Redirects cost no depth.", "N")
     max_pages: Limit = setting(LIMITS, None, "Most pages to request, taken in queue order.", "N")
     max_pages_per_host: Limit = setting(LIMITS, None, "Most pages to request from one host.", "N")
-    max_time: TimeLimit = setting(LIMITS, None, "Seconds until the crawl pauses. The next run resumes it.", "DURATION")
+    max_time: TimeLimit = setting(LIMITS, None, "Time until the crawl pauses. The next run resumes it.", "DURATION")
     patience: Seconds = setting(
         NETWORK, 300.0, "How long to wait for a host that has stopped answering, or for the network.", "DURATION"
     )
@@ -85,10 +92,10 @@ class Settings(BaseModel):
     priority: Patterns = setting(LIMITS, [], "URLs that match this regular expression go first.", "REGEX")
 
     delay: Seconds = setting(
-        POLITENESS, 1.0, "Seconds from a host's reply to its next request. A longer Crawl-delay wins.", "DURATION"
+        POLITENESS, 1.0, "Time from a host's reply to its next request. A longer Crawl-delay wins.", "DURATION"
     )
     max_crawl_delay: Seconds = setting(
-        POLITENESS, 60.0, "Skip a host whose Crawl-delay is more seconds than this.", "DURATION"
+        POLITENESS, 60.0, "Skip a host whose Crawl-delay is longer than this.", "DURATION"
     )
     per_host: Count = setting(POLITENESS, 1, "Concurrent requests to one host. More than 1 needs a delay of 0.", "N")
     per_server: Count = setting(
@@ -103,12 +110,14 @@ class Settings(BaseModel):
     )
     contact: HeaderValue | None = setting(POLITENESS, None, "Your e-mail address, sent as From.", "EMAIL")
 
-    timeout: Seconds = setting(NETWORK, 30.0, "Seconds allowed for a whole request, body included.", "DURATION", gt=0)
+    timeout: Seconds = setting(NETWORK, 30.0, "Time allowed for a whole request, body included.", "DURATION", gt=0)
     retries: int = setting(NETWORK, 2, "Retries after 408, 429, 5xx or a network error.", "N", ge=0, le=20)
     proxy: str | None = setting(NETWORK, None, "Send every request through this http(s) proxy.", "URL")
     ca_bundle: File | None = setting(NETWORK, None, "Trust the certificate authorities in this PEM file.", "FILE")
     allow_private: bool = setting(NETWORK, False, "Follow links to private, loopback and link-local addresses.")
-    secret_block: str | None = setting(NETWORK, None, "A Prefect Secret block that holds `header` and `proxy`.", "NAME")
+    secret_block: str | None = setting(
+        NETWORK, None, "A Prefect Secret block that holds `header`, `login` and `proxy`.", "NAME"
+    )
 
     render: bool = setting(CONTENT, False, "Run each page's JavaScript in Chromium, and read the result.")
     select: Selectors = setting(CONTENT, {}, "Keep the text of a CSS selector's matches in pages.fields.", "NAME=CSS")
@@ -124,8 +133,21 @@ class Settings(BaseModel):
         RUNNING, None, "Fetch and parse on the Dask cluster with this scheduler, such as tcp://HOST:8786.", "ADDRESS"
     )
     fail_on: Annotated[Literal["broken"] | None, NoneWord] = setting(
-        RUNNING, None, "With `broken`, fail the run if a page is newly broken since the previous crawl.", "broken"
+        RUNNING,
+        None,
+        "With `broken`, fail the run if a page is newly broken since the last crawl of related seeds.",
+        "broken",
     )
+
+    @field_validator("*", mode="wrap")
+    @classmethod
+    def _name_bad_value(cls, value: object, validate: ValidatorFunctionWrapHandler) -> object:
+        """Prefect reports only the field and the message."""
+        try:
+            return validate(value)
+        except ValidationError as error:
+            first = error.errors()[0]
+            raise ValueError(f"{first['input']!r}: {first['msg'].removeprefix('Value error, ')}") from None
 
     @model_validator(mode="after")
     def _agree(self) -> Self:
@@ -148,7 +170,7 @@ class Settings(BaseModel):
             if first["type"] == "missing":
                 problem = f"{flag(str(first['loc'][0]))} is missing. See --help."
             elif first["loc"]:
-                problem = f"{flag(str(first['loc'][0]))} {first['input']!r}: {problem}."
+                problem = f"{flag(str(first['loc'][0]))} {problem}."
             raise UsageError(problem) from None
 
     @property
@@ -182,10 +204,10 @@ class MonitorSettings(Settings):
     sitemaps: bool = preset("sitemaps", True)
     feeds: bool = preset("feeds", True)
 
-    full_interval: Seconds = setting(MONITORING, 7 * 86400.0, "Seconds between a site's full crawls.", "DURATION")
-    feed_interval: Seconds = setting(MONITORING, 3600.0, "Seconds between a site's feed crawls.", "DURATION")
+    full_interval: Seconds = setting(MONITORING, 7 * 86400.0, "Time between a site's full crawls.", "DURATION")
+    feed_interval: Seconds = setting(MONITORING, 3600.0, "Time between a site's feed crawls.", "DURATION")
     revisit_interval: Seconds = setting(
-        MONITORING, 7 * 86400.0, "Seconds until a linked site is visited again, or a failed site retried.", "DURATION"
+        MONITORING, 7 * 86400.0, "Time until a linked site is visited again, or a failed site retried.", "DURATION"
     )
     max_new_sites: int = setting(
         MONITORING, 100, "Most linked sites whose start page a run visits. 0 turns it off.", "N", ge=0, le=10**6

@@ -2,22 +2,25 @@
 
 import re
 from collections.abc import Mapping
+from decimal import Decimal
 from pathlib import Path
 from typing import Annotated
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
 TIME_UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
+SIZE_UNITS = {"b": 1, "kb": 1000, "mb": 10**6, "kib": 2**10, "mib": 2**20}
+NUMBER = r"\d*\.?\d+"
 
 
 def _units(factors: Mapping[str, int], examples: str) -> BeforeValidator:
     def convert(value: object) -> object:
         if not isinstance(value, str):
             return value
-        match = re.fullmatch(r"\s*(-?\d*\.?\d+)\s*([a-z]*)\s*", value.lower())
+        match = re.fullmatch(rf"\s*(-?{NUMBER})\s*([a-z]*)\s*", value.lower())
         if not match or match[2] not in factors:
             raise ValueError(f"write it as {examples}")
-        return float(match[1]) * factors[match[2]]
+        return float(Decimal(match[1]) * factors[match[2]])  # in floats, 4.1MB is no whole number of bytes
 
     return BeforeValidator(convert)
 
@@ -26,7 +29,8 @@ def _regex(value: str) -> str:
     try:
         re.compile(value)
     except re.error as error:
-        raise ValueError(f"not a regular expression ({error}); put \\ before a literal ( [ * + ?") from None
+        fix = "put \\ before a literal ( [ * + ?, and write *.pdf as \\.pdf$"
+        raise ValueError(f"not a regular expression ({error}); {fix}") from None
     return value
 
 
@@ -89,7 +93,7 @@ Seconds = Annotated[
 Bytes = Annotated[
     int,
     Field(gt=0, le=10**9),
-    _units({"": 1, "b": 1, "kb": 1000, "mb": 10**6, "kib": 2**10, "mib": 2**20}, "bytes, or as 500kB or 10MB"),
+    _units({"": 1} | SIZE_UNITS, "bytes, or as 500kB or 10MB"),
 ]
 Count = Annotated[int, Field(ge=1, le=10**15)]
 Limit = Annotated[Count | None, NoneWord]

@@ -9,6 +9,7 @@ from typing import Any
 import jinja2
 import vl_convert
 
+from linklake.analysis.diff import why_no_comparison
 from linklake.analysis.summary import Summary, current_summaries
 from linklake.lake.catalog import Catalog, statement
 from linklake.outputs.report.charts import Rows, bars, domain_graph
@@ -71,12 +72,11 @@ def render(catalog: Catalog) -> str:
     (figures,) = catalog.rows("""
         select count(*) as pages, count(distinct host) as hosts, (select count(*) from links) as links,
             (select count(*) from broken_links) as "broken links",
-            strftime(max(fetched_at), '%-d %B %Y, %H:%M UTC') as time,
-            (select count(*) from crawls where state <> 'failed') as crawls
+            strftime(max(fetched_at), '%-d %B %Y, %H:%M UTC') as time
         from pages
     """)
-    if figures.pop("crawls") < 2:
-        sections["changes"].if_empty = "There is no earlier crawl to compare with."
+    if reason := why_no_comparison(catalog):
+        sections["changes"].if_empty = reason
     hosts = catalog.execute("select host from pages group by host order by count(*) desc, host limit 1").fetchall()
     summaries = current_summaries(catalog)
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)

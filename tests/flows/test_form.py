@@ -1,0 +1,123 @@
+"""Prefect's form: its schema against its help, and what a run that it starts says."""
+
+import re
+from pkgutil import resolve_name
+
+import pytest
+from prefect.blocks.system import Secret
+from prefect.exceptions import ParameterTypeError
+from prefect.utilities.schema_tools.validation import validate
+
+import linklake
+from linklake.flows.crawl import crawl
+from linklake.settings import MonitorSettings, Settings
+from linklake.settings.advice import for_form
+from support.interface import FLOWS
+
+FORM = MonitorSettings.model_json_schema()["properties"]
+REQUIRED = {"allow_list": __file__}
+JSON_TYPES = {"string": str, "integer": int, "number": float, "array": lambda text: [text]}
+
+
+def flow_named(name):
+    return resolve_name(f"linklake.flows.{name}:{name}")
+
+
+def examples(field):
+    found = re.findall(r"such as (.*?)\.(?: |$)", field["description"])
+    return [example for phrase in found for example in re.split(", | or ", phrase)]
+
+
+def typed(field, text):
+    """What the field's first tab submits."""
+    return JSON_TYPES[field.get("anyOf", [field])[0]["type"]](text)
+
+
+def submit(**settings):
+    """Through the server's check, and then the flow's."""
+    flow, parameters = flow_named("monitor"), {"settings": REQUIRED | settings}
+    assert validate(parameters, flow.parameters.model_dump_for_openapi()) == []
+    return flow.validate_parameters(parameters)["settings"]
+
+
+@pytest.mark.parametrize(("name", "text"), [(name, text) for name in FORM for text in examples(FORM[name])])
+def test_an_example_means_in_the_form_what_it_does_as_a_flag(name, text):
+    assert submit(**{name: typed(FORM[name], text)}) == MonitorSettings.parse(REQUIRED | {name: text})
+
+
+@pytest.mark.parametrize("name", FLOWS)
+def test_every_field_has_help_that_names_no_flag(name):
+    schema = flow_named(name).parameters.model_dump_for_openapi()
+    (model,) = schema["definitions"].values()
+    assert not schema["properties"].pop("settings").get("default")
+    for field in [*schema["properties"].values(), *model["properties"].values()]:
+        assert "--" not in field["description"]
+    for field in schema["properties"].values():
+        assert [typed(field, text) for text in examples(field)]
+
+
+def test_a_value_with_a_unit_opens_as_text_and_the_untouched_form_gives_the_defaults():
+    for field in FORM.values():
+        if field["value_name"] in ("DURATION", "SIZE"):
+            assert examples(field)
+            assert isinstance(field["default"], str | None)
+    assert submit(**{name: field["default"] for name, field in FORM.items() if "default" in field}) == submit()
+
+
+def test_numbers_and_tables_are_still_valid():
+    settings = submit(max_time=14400, delay=0.5, max_size=1000, select={"price": "b"}, languages=["de"])
+    assert (settings.max_time, settings.delay, settings.max_size) == (14400, 0.5, 1000)
+    assert submit(**settings.model_dump(mode="json")) == settings
+    assert submit(max_size="4.1 Mb", max_time="None").max_size == 4_100_000
+
+
+@pytest.mark.parametrize("bad", [{"delay": "2 hours"}, {"delay": -1}, {"delay": "none"}, {"max_size": "1h"}], ids=str)
+def test_the_server_refuses_a_bad_amount(bad):
+    assert validate({"seeds": [], "settings": bad}, crawl.parameters.model_dump_for_openapi())
+
+
+@pytest.mark.parametrize(
+    ("name", "value"), [("exclude", "*.pdf"), ("select", "price"), ("retries", 99), ("block_list", "no.txt")]
+)
+def test_a_bad_setting_is_named_with_its_value(name, value):
+    with pytest.raises(ParameterTypeError, match=f"{name}.*{re.escape(repr(value))}"):
+        crawl.validate_parameters({"seeds": [], "settings": {name: value}})
+
+
+@pytest.mark.parametrize(
+    ("message", "expected"),
+    [
+        (
+            "Pass --max-depth none, or --no-traps.",
+            "Pass --max-depth none, or --no-traps. (In the form: Max Depth, Traps off.)",
+        ),
+        ("Run the same command.", "Run the same command or deployment."),
+        ("https://example.com/a--scope", "https://example.com/a--scope"),
+        ('Try: linklake sql "from pages" --lake x', 'Try: linklake sql "from pages" --lake x'),
+    ],
+)
+def test_advice_names_the_fields(message, expected):
+    assert for_form(message) == for_form(for_form(message)) == expected
+
+
+def test_a_failure_is_logged_as_advice_without_a_traceback(web, lake, caplog):
+    site = web.site().tree(30)
+    lake.crawl(site, delay=0.2, max_time=1)
+    with pytest.raises(ParameterTypeError):
+        crawl([site.url], {"exclude": ["*.pdf"]})
+    with pytest.raises(linklake.UsageError, match=rf"other seeds \(it has {site.url}\).*In the form: Restart"):
+        crawl([site / "1"], Settings(lake=lake.path))
+    logged = [record for record in caplog.records if record.name == "prefect.flow_runs"]
+    assert not any(record.exc_info for record in logged)
+    assert all(any(part in record.getMessage() for record in logged) for part in ("'*.pdf'", "In the form: Restart"))
+
+
+def test_a_typed_password_is_warned_of_and_one_in_a_block_is_not(web, lake, caplog):
+    site = web.site().tree(1)
+    with_password = site.url.replace("//", "//ann:hunter2@")
+    Secret(value={"login": [with_password]}).save("form-login", overwrite=True)
+    for seed, block in [(site.url, "form-login"), (with_password, None)]:
+        crawl([seed], Settings(lake=lake.path, delay=0, ranks=False, secret_block=block))
+        assert site.hits[-1].headers["Authorization"] == "Basic YW5uOmh1bnRlcjI="
+        assert ("Seed number 1 holds a password" in caplog.text) == (block is None)
+    assert "hunter2" not in caplog.text
