@@ -4,8 +4,11 @@ import re
 from pkgutil import resolve_name
 
 import pytest
+from prefect import get_client
 from prefect.blocks.system import Secret
 from prefect.exceptions import ParameterTypeError
+from prefect.flow_engine import run_flow
+from prefect.logging.loggers import flow_run_logger
 from prefect.utilities.schema_tools.validation import validate
 
 import linklake
@@ -100,11 +103,13 @@ def test_advice_names_the_fields(message, expected):
     assert for_form(message) == for_form(for_form(message)) == expected
 
 
-def test_a_failure_is_logged_as_advice_without_a_traceback(web, lake, caplog):
+def test_a_failure_is_logged_as_advice_without_a_traceback(web, lake, caplog, fork_workers):
     site = web.site().tree(30)
     lake.crawl(site, delay=0.2, max_time=1)
+    with get_client(sync_client=True) as client:
+        run = client.create_flow_run(crawl, {"seeds": [site.url], "settings": {"exclude": ["*.pdf"]}})
     with pytest.raises(ParameterTypeError):
-        crawl([site.url], {"exclude": ["*.pdf"]})
+        run_flow(crawl, run, error_logger=flow_run_logger(run))  # as under a worker
     with pytest.raises(linklake.UsageError, match=rf"other seeds \(it has {site.url}\).*In the form: Restart"):
         crawl([site / "1"], Settings(lake=lake.path))
     logged = [record for record in caplog.records if record.name == "prefect.flow_runs"]
@@ -112,12 +117,12 @@ def test_a_failure_is_logged_as_advice_without_a_traceback(web, lake, caplog):
     assert all(any(part in record.getMessage() for record in logged) for part in ("'*.pdf'", "In the form: Restart"))
 
 
-def test_a_typed_password_is_warned_of_and_one_in_a_block_is_not(web, lake, caplog):
+def test_a_typed_password_is_warned_of_and_one_in_a_block_is_not(web, lake, caplog, fork_workers):
     site = web.site().tree(1)
     with_password = site.url.replace("//", "//ann:hunter2@")
     Secret(value={"login": [with_password]}).save("form-login", overwrite=True)
     for seed, block in [(site.url, "form-login"), (with_password, None)]:
         crawl([seed], Settings(lake=lake.path, delay=0, ranks=False, secret_block=block))
-        assert site.hits[-1].headers["Authorization"] == "Basic YW5uOmh1bnRlcjI="
+        assert site.hits[-1].headers["authorization"] == "Basic YW5uOmh1bnRlcjI="
         assert ("Seed number 1 holds a password" in caplog.text) == (block is None)
     assert "hunter2" not in caplog.text

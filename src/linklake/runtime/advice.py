@@ -11,6 +11,7 @@ from linklake.errors import CrawlError, UsageError
 from linklake.settings.advice import for_form
 
 FLOWS = ("crawl", "discover", "monitor", "save", "urls")
+UNNAMED = "<unknown>"  # under a worker, Prefect logs the error that ends a run without the flow's name
 EXPLAINED = (UsageError, CrawlError, ParameterTypeError)  # their message says all, and a traceback would bury it
 
 
@@ -26,9 +27,10 @@ def advising() -> Iterator[None]:
 
 
 def _reword(record: logging.LogRecord) -> bool:
-    if getattr(record, "flow_name", None) in FLOWS:
-        if record.exc_info and isinstance(error := record.exc_info[1], EXPLAINED):
-            record.msg, record.args, record.exc_info = str(error), (), None
+    flow, error = getattr(record, "flow_name", None), record.exc_info and record.exc_info[1]
+    if flow in (*FLOWS, UNNAMED) and isinstance(error, EXPLAINED):
+        record.msg, record.args, record.exc_info = for_form(str(error)), (), None
+    elif flow in FLOWS:
         record.msg, record.args = for_form(record.getMessage()), ()
     return True
 
