@@ -107,13 +107,13 @@ def test_a_failure_is_logged_as_advice_without_a_traceback(web, lake, caplog, fo
     site = web.site().tree(30)
     lake.crawl(site, delay=0.2, max_time=1)
     with get_client(sync_client=True) as client:
-        run = client.create_flow_run(crawl, {"seeds": [site.url], "settings": {"exclude": ["*.pdf"]}})
+        run = client.create_flow_run(crawl, parameters={"seeds": [site.url], "settings": {"exclude": ["*.pdf"]}})
     with pytest.raises(ParameterTypeError):
         run_flow(crawl, run, error_logger=flow_run_logger(run))  # as under a worker
     with pytest.raises(linklake.UsageError, match=rf"other seeds \(it has {site.url}\).*In the form: Restart"):
         crawl([site / "1"], Settings(lake=lake.path))
     logged = [record for record in caplog.records if record.name == "prefect.flow_runs"]
-    assert not any(record.exc_info for record in logged)
+    assert [record.msg for record in logged if record.exc_info] == []
     assert all(any(part in record.getMessage() for record in logged) for part in ("'*.pdf'", "In the form: Restart"))
 
 
