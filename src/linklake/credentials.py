@@ -27,6 +27,11 @@ class Credentials:
     def from_environment(cls) -> "Credentials":
         return cls(os.environ.get("LINKLAKE_HEADERS", "").splitlines(), os.environ.get("LINKLAKE_PROXY"))
 
+    @property
+    def header_names(self) -> set[str]:
+        """In lower case. Unlike their values, these may be stored."""
+        return {name.lower() for name in self.headers} | ({"authorization"} if self.logins else set())
+
     def update(self, other: "Credentials") -> None:
         self.headers |= other.headers
         self.logins |= other.logins

@@ -129,6 +129,7 @@ def expected_reason(url, arrival, scope, blocked, options):
     own_asset = arrival.via == "asset" and any(url.host == seed.host for seed in scope.seeds)
     ruled = not (arrival.via == "seed" and inside)
     followed = ruled and inside and arrival.via != "asset"
+    in_a_style_sheet = arrival.via == "asset" and arrival.hops > 0
     needs_include = followed and options.include and arrival.depth > 0 and not arrival.listing
     too_deep = options.max_depth is not None and arrival.depth > options.max_depth
     reasons = [
@@ -138,8 +139,8 @@ def expected_reason(url, arrival, scope, blocked, options):
         ("excluded", ruled and any(word in str(url) for word in options.exclude)),
         ("excluded", needs_include and not any(word in str(url) for word in options.include)),
         ("too_many_redirects", ruled and arrival.hops > 20),
-        ("nofollow", followed and arrival.barred),
-        ("trap", followed and options.traps and url.path == LOOP),
+        ("nofollow", (followed or in_a_style_sheet) and arrival.barred),
+        ("trap", (followed or in_a_style_sheet) and options.traps and url.path == LOOP),
         ("max_depth", followed and too_deep and arrival.via != "redirect"),
     ]
     return next((reason for reason, applies in reasons if applies), None)

@@ -40,7 +40,7 @@ def test_a_refresh_without_a_url_is_no_link():
 
 
 def test_kinds_texts_and_regions():
-    links = read("""<link rel=canonical href=/1><link rel=alternate hreflang=de href=/2><link rel=next href=/no>
+    links = read("""<link rel=canonical href=/1><link rel=alternate hreflang=de href=/2>
         <link rel=alternate type=application/atom+xml href=/3><link rel="alternate stylesheet" href=/4>
         <header><nav><a href=/5> A
         <b>b</b><style>x{}</style></a></nav><a href=/6><img src=/7 alt=Logo></a></header>

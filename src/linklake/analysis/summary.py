@@ -27,7 +27,7 @@ PAUSES: dict[str | None, str] = {
     "max_time": "was paused by --max-time",
     "network": "was paused, since the network is down",
 }
-SHOWN_HOSTS = 5
+SHOWN_HOSTS = MANY_REDIRECTS = 5
 
 
 @dataclass(frozen=True)
@@ -49,6 +49,7 @@ class Summary:
     ahead: int = 0  # pages that are stored, but whose level has not settled
     unused: int = 0  # pages that were fetched ahead, and fell outside a budget
     given_up: tuple[str, ...] = ()  # the hosts that stopped answering, and the seeds' hosts that never did
+    warnings: tuple[str, ...] = ()
 
     @property
     def unreached(self) -> int:
@@ -61,6 +62,7 @@ class Summary:
             f"Fetched {count(self.pages, 'page')} on {count(self.hosts, 'host')} to depth {self.depth}, "
             f"with {count(self.links, 'link')}" + (f": {statuses}." if statuses else "."),
         ]
+        lines += [f"Warning: {warning}" for warning in self.warnings]
         if self.pending and self.state != "abandoned":
             lines.append(f"Pending: {count(self.pending, 'URL')}.")
         if self.ahead:
@@ -129,6 +131,7 @@ def summarize(catalog: Catalog, crawl_id: int) -> Summary:
         pending=skipped.pop("pending", 0),
         statuses=dict(statuses),
         skipped=skipped,
+        warnings=_redirect_warnings(catalog, mine) if "redirected" in dict(statuses) else (),
         given_up=_given_up(catalog, mine) if skipped.keys() & {"host_down", "robots_unreachable"} else (),
         failure=_failure(catalog, mine) if crawl["state"] == "failed" else None,
     )
@@ -143,6 +146,24 @@ def current_summaries(catalog: Catalog) -> list[Summary]:
     busy = is_busy(catalog.lake)
     summaries = [summarize(catalog, crawl_id) for (crawl_id,) in found]
     return [replace(s, state="interrupted") if s.state == "running" and not busy else s for s in summaries]
+
+
+def _redirect_warnings(catalog: Catalog, mine: str) -> tuple[str, ...]:
+    """Where many of a host's URLs redirect to one, a login has often run out."""
+    found = catalog.execute(f"""
+        select host, target, redirects, total
+        from (
+            select host, split_part(redirect_url, '?', 1) as target, count(*) as redirects,
+                sum(count(*)) over (partition by host)::bigint as total
+            from all_pages {mine} group by host, target
+        )
+        where target is not null and redirects >= {MANY_REDIRECTS} and 3 * redirects >= total
+        order by redirects desc, host limit {SHOWN_HOSTS}
+    """)
+    return tuple(
+        f"{redirects:,} of the {total:,} URLs of {host} redirect to {target}. If that is a login page, check --header."
+        for host, target, redirects, total in found.fetchall()
+    )
 
 
 def _given_up(catalog: Catalog, mine: str) -> tuple[str, ...]:

@@ -5,11 +5,13 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 
 from linklake.crawling.dispatcher import Dispatcher
 from linklake.crawling.progress import Progress
 from linklake.crawling.session import Session
 from linklake.crawling.spec import CrawlSpec
+from linklake.frontier.history import History, private_headers
 from linklake.frontier.store import Frontier
 from linklake.lake import crawls
 from linklake.lake.crawls import CrawlRecord
@@ -25,13 +27,14 @@ class ActiveCrawl:
         self.session, self.spec, self.lake, self.settings = session, spec, session.lake, spec.settings
         self.record = unfinished or CrawlRecord(crawls.next_id(self.lake), spec.kind, spec.seeds, "{}")
         self.crawl_id, self.resumed = self.record.crawl_id, unfinished is not None
-        new_limits = self.resumed and self._has_new_limits()
-        self._save_settings({UNCHECKED: True} if new_limits else {})
-        self.frontier = Frontier(self.lake, self.crawl_id, spec.rules(), session.hosts.sitemaps, new_limits)
+        new_limits = self._new_limits() if self.resumed else []
+        self._save_settings({UNCHECKED: new_limits} if new_limits else {})
+        rules = replace(spec.rules(), logged_in=bool(session.credentials.header_names))
+        self.frontier = Frontier(self.lake, self.crawl_id, rules, session.hosts.sitemaps, new_limits)
         if new_limits:
             self._save_settings({})
         self.progress = Progress(self.settings.max_pages)
-        self.dispatcher = Dispatcher(session, self.frontier, self.progress)
+        self.dispatcher = Dispatcher(session, self.frontier, History(self.frontier, self.record), self.progress)
         self._files_due = 0.0
 
     def update_files(self, at_once: bool = False) -> list[str]:
@@ -50,13 +53,17 @@ class ActiveCrawl:
             self.dispatcher.fetchers.stop()
             time.sleep(0.3)
 
-    def _has_new_limits(self) -> bool:
+    def _new_limits(self) -> list[str]:
         before, now = self.record.stored_settings, self.spec.stored_settings
-        lists_may_differ = bool(self.settings.allow_list or self.settings.block_list)
-        return lists_may_differ or any(before.get(name) != now.get(name) for name in (*LIMITS, UNCHECKED))
+        changed = [
+            name for name in LIMITS if before.get(name) != now.get(name) or (name.endswith("_list") and now[name])
+        ]
+        return sorted({*changed, *before.get(UNCHECKED, ())})  # a list may have been edited
 
-    def _save_settings(self, marks: dict[str, bool]) -> None:
-        self.record.settings = json.dumps(self.spec.stored_settings | marks)
+    def _save_settings(self, marks: dict[str, list[str]]) -> None:
+        stored = self.spec.stored_settings
+        headers = private_headers(self.record.stored_settings, stored, self.session.credentials.header_names)
+        self.record.settings = json.dumps(stored | headers | marks)
         self.record.save(self.lake, "running")
 
 

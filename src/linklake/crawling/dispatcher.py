@@ -36,9 +36,9 @@ FASTEST_REQUEST = 0.001
 
 
 class Dispatcher:
-    def __init__(self, session: Session, frontier: Frontier, progress: Progress) -> None:
+    def __init__(self, session: Session, frontier: Frontier, history: History, progress: Progress) -> None:
         self.session, self.frontier, self.progress, self.settings = session, frontier, progress, frontier.settings
-        self.planner, self.history = Planner(frontier), History(frontier)
+        self.planner, self.history = Planner(frontier), history
         self.deduper, self.selector = Deduper(self.planner), Selector(self.planner)
         self.level: int | None = None  # the next to settle; None when this run can settle no more
         self._answers: deque[Answer] = deque()

@@ -15,12 +15,13 @@ from linklake.frontier.request import Answer, CrawlRequest
 from linklake.lake import parquet
 from linklake.lake.layout import Lake
 from linklake.lake.schema import BODIES, LINKS, PAGE_PARTS, REQUESTS, Table
+from linklake.parse.css import read_css
 from linklake.parse.document import Document, Link
 from linklake.parse.html import HTML_TYPES, is_html, read_html
 from linklake.parse.listings import read_listing
 from linklake.settings import Settings
 from linklake.urls.domains import split_host
-from linklake.urls.normalize import normalize
+from linklake.urls.normalize import normalize, opens_an_app
 from linklake.workers.limits import SLOW_PARSER, ParseLimits, Unreadable, run_limited
 from linklake.workers.pool import Executor
 
@@ -81,9 +82,11 @@ def read_document(request: CrawlRequest, reply: Reply, settings: Settings) -> Do
         if target := normalize(reply.location, request.url, keep_session_ids=not settings.traps):
             link = Link(target, "redirect", reply.location.partition("#")[2] or None)
             return Document(links=[link], columns={"redirect_url": target})
-        return Document(error="bad redirect: the Location is no http(s) URL")
+        return Document(error=None if opens_an_app(reply.location) else "bad redirect: the Location is no http(s) URL")
     if reply.body is None:
         return Document()
+    if reply.media_type == "text/css" and not request.listing and reply.status == 200:
+        return read_css(request.url, reply.headers, reply.body, keep_session_ids=not settings.traps)
     html = is_html(reply.media_type, reply.body)
     if (reply.status or 0) < 300 and (request.listing or ((settings.sitemaps or settings.feeds) and not html)):
         if listing := read_listing(request.url, reply.headers, reply.body, settings):
@@ -115,6 +118,7 @@ def page_row(request: CrawlRequest, reply: Reply, document: Document) -> dict[st
         "content_type": reply.media_type or None,
         "kind": document.kind,
         "size": size if reply.body is None else len(reply.body),
+        "status_with_cookies": reply.status_with_cookies,
         "truncated": reply.truncated,
         "headers": reply.headers,
         "content_hash": _content_hash(reply) if document.kind else None,

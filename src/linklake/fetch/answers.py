@@ -10,7 +10,17 @@ from typing import IO, NamedTuple
 from linklake.fetch.http import Reply
 from linklake.frontier.request import CrawlRequest
 
-KEPT = ("fetched_at", "elapsed_ms", "status", "headers", "truncated", "error", "attempts", "rendered")  # no cookies
+KEPT = (
+    "fetched_at",
+    "elapsed_ms",
+    "status",
+    "headers",
+    "truncated",
+    "error",
+    "attempts",
+    "rendered",
+    "status_with_cookies",
+)  # no cookies
 
 
 class RequestRecord(NamedTuple):

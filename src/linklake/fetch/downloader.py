@@ -48,9 +48,12 @@ class Downloader:
         settings, conditions = self.settings, request.cached.conditions if request.cached else {}
         if request.listing:
             return HttpRequest(request.url, listings.MAX_SIZE, lambda _: True, conditions)
+        styles = ("text/css",) if settings.assets else ()
         if not self.rules.scope.covers(request.url, request.host):  # it is only checked
-            return HttpRequest(request.url, settings.max_size, lambda _: False)
-        types = HTML_TYPES + UNKNOWN_TYPES + (listings.XML_TYPES if settings.sitemaps or settings.feeds else ())
+            return HttpRequest(request.url, settings.max_size, styles.__contains__)
+        types = (
+            HTML_TYPES + UNKNOWN_TYPES + styles + (listings.XML_TYPES if settings.sitemaps or settings.feeds else ())
+        )
         types += listings.OTHER_TYPES if settings.sitemaps and not request.depth else ()  # a seed may be a sitemap
         return HttpRequest(request.url, settings.max_size, types.__contains__, conditions)
 
@@ -63,7 +66,7 @@ class Downloader:
         row, reply, url = first, first, request.url
         cookies: dict[str, str] = {}
         later: dict[str, Reply] = {}
-        asked = {(url, "")}
+        asked, loops = {(url, "")}, False
         for hop in range(1, MAX_REDIRECTS):
             cookies |= _cookies(reply)
             target = reply.location and resolve(reply.location, url)
@@ -71,7 +74,7 @@ class Downloader:
             if not target or not name or host_of(target) != request.host:
                 break
             header = "; ".join(f"{key}={value}" for key, value in cookies.items())
-            if (target, header) in asked or not (yield from self._may_follow(request, name, hop)):
+            if (loops := (target, header) in asked) or not (yield from self._may_follow(request, name, hop)):
                 break
             asked.add((target, header))
             next_hop = self._request(request._replace(url=target, cached=None))
@@ -81,6 +84,7 @@ class Downloader:
                 row, later = reply, {}
             else:
                 later[name] = reply
+        row.status_with_cookies = reply.status if row.location and cookies and not loops else None
         for name, answer in later.items():
             (path := saved_hop(self.work_folder, name)).parent.mkdir(exist_ok=True)
             with atomic(path) as temporary, temporary.open("wb") as file:

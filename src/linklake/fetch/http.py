@@ -1,6 +1,7 @@
 """One GET request, and its reply as a plain record. A failure of the web is a reply too."""
 
 import http.client
+import re
 import socket
 import ssl
 import time
@@ -22,6 +23,7 @@ from linklake.urls.addresses import PrivateAddress, is_private
 from linklake.urls.normalize import host_of
 
 REDIRECTS = (301, 302, 303, 307, 308)
+LOGIN = re.compile(r"^((?:[a-z]+:)?[/\\]{2,})[^/\\?#]*@", re.I)  # an @ anywhere else is part of the URL
 CHUNK = 256 * 1024
 DRAIN = 32 * 1024  # an unwanted body this short is cheaper to read than a new connection
 # ValueError: urllib3 and the idna codec refuse some hosts that URLs allow, such as a 64-character label.
@@ -50,6 +52,7 @@ class Reply:
     transient: bool = False  # another try may go better
     private: bool = False  # the guard stopped it, and nothing was sent
     attempts: int = 1
+    status_with_cookies: int | None = None  # as in `pages`
     rendered: str | None = None  # the page after its scripts ran
 
     @property
@@ -120,7 +123,7 @@ class Client:
 
     def _read(self, response: urllib3.HTTPResponse, request: HttpRequest, reply: Reply) -> None:
         reply.status = response.status
-        reply.transient = response.status in (408, 429) or response.status >= 500
+        reply.transient = response.status in (408, 429) or 500 <= response.status < 600
         reply.headers = {name.lower(): value for name, value in response.headers.itermerged()}
         if reply.headers.pop("set-cookie", None):
             reply.cookies = response.headers.getlist("set-cookie")
@@ -128,7 +131,7 @@ class Client:
             lines = sorted(response.headers.getlist("x-robots-tag"), key=lambda line: ":" in line.split(",")[0])
             reply.headers["x-robots-tag"] = ", ".join(lines)
         if "location" in reply.headers:
-            reply.headers["location"] = without_password(response.headers.getlist("location")[0])
+            reply.headers["location"] = LOGIN.sub(r"\1", response.headers.getlist("location")[0])
         if 300 <= response.status < 400 or not request.wanted(reply.media_type):
             if response.length_remaining is not None and response.length_remaining <= DRAIN:
                 _drain(response)

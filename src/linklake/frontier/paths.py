@@ -18,7 +18,17 @@ from linklake.urls.normalize import host_of
 
 CHUNK = 50_000
 COLUMNS = ", ".join(URL_LOG.names)
-PATH = ("url", "host", "depth", "hops", "via", "parent_url", "barred", "listing")  # what Rules.check takes
+PATH = (
+    "url",
+    "host",
+    "depth",
+    "hops",
+    "via",
+    "parent_url",
+    "barred",
+    "listing",
+    "check_only",
+)  # what Rules.check takes
 # Only a request could tell these, so a change of settings does not reopen them.
 FOUND_BY_REQUEST = ("robots", "robots_unreachable", "crawl_delay", "private_address", "host_down")
 
@@ -100,7 +110,9 @@ class PathTable:
     def _check(self, paths: pa.RecordBatch) -> pa.Table:
         rules, columns = self.rules, {name: paths[name].to_pylist() for name in PATH}
         refusals = list(map(rules.check, *columns.values()))
-        passed = zip(refusals, *(columns[name] for name in ("url", "host", "depth", "via", "listing")), strict=True)
+        passed = zip(
+            refusals, *(columns[name] for name in ("url", "host", "depth", "via", "listing", "check_only")), strict=True
+        )
         new: dict[str, Iterable[object]] = {
             "crawl_id": [self.crawl_id] * len(paths),
             "revision": [0] * len(paths),

@@ -1,6 +1,7 @@
 """Decides which pending URLs are due: those that come next in queue order, and that the budgets are sure to cover.
 
 Only a due URL is settled. So what a crawl ends with depends on this order alone, and not on when the answers came.
+URLs that are only checked come after the last level, since until then a link may yet make one a page of the crawl.
 """
 
 from linklake.frontier.rules import MAX_HOPS
@@ -10,7 +11,7 @@ from linklake.lake.catalog import statement
 NO_LIMIT = 10**15
 NOTHING = "false"
 SKIPS_AT_ONCE = 100_000
-NEWEST = "from frontier where state = 'pending' order by priority desc, turn desc, hops desc, key limit 1"
+NEWEST = "from frontier where state = 'pending' order by check_only, priority desc, turn desc, hops desc, key limit 1"
 
 
 class Planner:
@@ -18,18 +19,19 @@ class Planner:
         self.frontier, self.settings, self.db = frontier, frontier.settings, frontier.db
         self.depth: int | None = None  # the level that is being settled
         self.is_due = NOTHING  # as SQL, on a pending row of `frontier`; NOTHING once the level has settled
+        self._level = NOTHING
         self.plans = 0  # made so far
         self.dfs = self.settings.order == "dfs"
 
     def open_next_level(self) -> None:
         """Skip the URLs that no budget covers, and move on to the depth of the next one, if there is any."""
         self._skip_unaffordable()
-        shallowest = "select min(depth) from frontier where state = 'pending'"
-        self.depth = self.frontier.value(f"select min(depth) from ({NEWEST})" if self.dfs else shallowest)
-        self.is_due = NOTHING
+        first = NEWEST if self.dfs else "from frontier where state = 'pending' order by check_only, depth limit 1"
+        self.depth, check_only = self.db.execute(f"select min(depth), min(check_only) from ({first})").fetchall()[0]
+        self.is_due, self._level = NOTHING, f"depth = {self.depth} and check_only = {check_only}"
         if self.depth is not None and not self.dfs:
             self.frontier.settled.level = self.frontier.ahead.level = self.depth
-            self.db.execute(f"create or replace table places as {statement('frontier/places', depth=self.depth)}")
+            self.db.execute(f"create or replace table places as {statement('frontier/places', level=self._level)}")
 
     def plan(self) -> bool:
         """Once the due URLs are settled, make the next ones due. Returns whether it did."""
@@ -66,13 +68,13 @@ class Planner:
 
     def _oldest(self) -> str:
         hops, count = self.db.execute(
-            f"select min(hops), count(*) from frontier where state = 'pending' and depth = {self.depth}"
+            f"select min(hops), count(*) from frontier where state = 'pending' and {self._level}"
         ).fetchall()[0]
         if not count or not (left := self.pages_left()):
             return NOTHING
         # Redirect targets come after the URLs before them, so that a budget of rows buys the same pages in every run.
         # Where only good pages count, a redirect and its target cost one together.
-        step = f"depth = {self.depth} and hops <= {MAX_HOPS if self.frontier.rules.max_good_pages else hops}"
+        step = f"{self._level} and hops <= {MAX_HOPS if self.frontier.rules.max_good_pages else hops}"
         if not self.frontier.rules.has_budget:
             return step
         host_budget = self.settings.max_pages_per_host

@@ -10,6 +10,12 @@ from linklake.settings import Settings
 from linklake.urls.normalize import MAX_LENGTH, target_of
 
 MAX_HOPS = 20
+NAMED = ("canonical", "alternate", "reference")
+CHECKED_KINDS = ("asset", *NAMED)  # their targets are requested, but nothing on them is followed
+LOG_OUT = r"(log|sign)[-_ ]?(out|off)|abmelden|ausloggen|d[eé]connexion|uitloggen|cerrar[-_ ]sesi[oó]n"
+LOG_OUT_URL = re.compile(
+    rf"[/?&=.](do_?|user_?)?({LOG_OUT})(\.\w+)?(?=[/?&=;]|$)|/sessions?/(destroy|delete|end)\b", re.I
+)
 
 Refusal = tuple[str, str]  # urls.reason, urls.detail
 
@@ -21,6 +27,7 @@ class Rules:
     block: SiteList
     new_entries_only: bool  # as in a feed crawl
     max_good_pages: int | None  # a budget that only whole HTML pages with status 200 spend
+    logged_in: bool = False  # so that a link which logs out would spoil the crawl
 
     def __post_init__(self) -> None:
         self.include = [re.compile(pattern) for pattern in self.settings.include]
@@ -31,7 +38,7 @@ class Rules:
     def has_budget(self) -> bool:
         return bool(self.settings.max_pages or self.settings.max_pages_per_host or self.max_good_pages)
 
-    def must_wait(self, url: str, host: str, depth: int, via: str, listing: bool, level: int) -> bool:
+    def must_wait(self, url: str, host: str, depth: int, via: str, listing: bool, check_only: bool, level: int) -> bool:
         """Whether a URL that passed could be ruled out by a better path, or be requested in another way."""
         if listing:
             return depth > level
@@ -39,6 +46,7 @@ class Rules:
             return True
         if not level and self.settings.check_external and not self.scope.covers(url, host):
             return True  # a seed's redirect may yet bring it into scope
+        depth = min(depth, self.settings.max_depth or 0) if check_only else depth  # a link too deep does not count
         return via != "a" and self.check(url, host, depth, 0, "a", None, False, False) is not None
 
     def goes_first(self, url: str, hops: int, inherited: bool) -> bool:
@@ -49,11 +57,12 @@ class Rules:
     def followed_kinds(self) -> list[str]:
         settings = self.settings
         optional = {
-            ("a", "frame", "refresh"): not self.new_entries_only,
+            ("a", "next", "frame", "refresh"): not self.new_entries_only,
             ("sitemap", "sitemap_file"): settings.sitemaps and not self.new_entries_only,
             ("feed",): settings.feeds and not self.new_entries_only,
             ("entry",): settings.sitemaps or settings.feeds,  # a feed may serve as a sitemap
             ("asset",): settings.assets,
+            NAMED: settings.assets or settings.check_external,
         }
         return ["redirect", *(kind for kinds, wanted in optional.items() if wanted for kind in kinds)]
 
@@ -67,38 +76,38 @@ class Rules:
         parent_url: str | None,
         barred: bool,
         listing: bool,
+        check_only: bool = False,
     ) -> Refusal | None:
         """Why a URL that was reached by this path is skipped; None if it is to be fetched."""
         settings = self.settings
         if entry := self.block.entry_for(url):
             return "blocked", f"--block-list names {entry}"
+        check_only = check_only or via == "asset"  # format 1 has only the latter
         inside = self.scope.covers(url, host)
         if via == "seed" and (inside or listing):
             return None
         # A site may keep its sitemaps and feeds anywhere, and its images outside the seed's folder.
-        if not (inside or listing or settings.check_external or (via == "asset" and host in self.scope.hosts)):
+        if not (inside or listing or settings.check_external or (check_only and host in self.scope.hosts)):
             return "scope", f"outside --scope {settings.scope}"
-        only_checked = via == "asset" or not (inside or listing)  # which is part of reading the page that names it
+        only_checked = check_only or not (inside or listing)  # which is part of reading the page that names it
         if len(url) > MAX_LENGTH:
             return "trap", f"the URL is longer than the limit of {MAX_LENGTH} characters"
         for pattern in self.exclude:
             if pattern.search(url):
                 return "excluded", f"--exclude {pattern.pattern}"
-        if (
-            self.include
-            and depth
-            and not (listing or only_checked)
-            and not any(pattern.search(url) for pattern in self.include)
-        ):
+        included = any(pattern.search(url) for pattern in self.include) if self.include else False
+        if self.include and depth and not (listing or only_checked or included):
             return "excluded", "no --include matches"
         if hops > MAX_HOPS:
             return "too_many_redirects", f"more than the limit of {MAX_HOPS} redirects in a row"
-        if only_checked:
+        if self.logged_in and (via == "logout" or LOG_OUT_URL.search(target_of(url))) and not included:
+            return "excluded", "it would log out; see --include"
+        if only_checked and not (via == "asset" and hops):  # style sheets could name each other without end
             return None
         if barred:
             return "nofollow", "every link to it is nofollow; see --follow-nofollow"
         if settings.traps and (trap := trap_in(target_of(url)) or growth_in(url, parent_url)):
             return "trap", f"{trap}; see --no-traps"
-        if settings.max_depth is not None and depth > settings.max_depth and via != "redirect":
+        if settings.max_depth is not None and depth > settings.max_depth and via != "redirect" and not only_checked:
             return "max_depth", f"--max-depth {settings.max_depth}"
         return None

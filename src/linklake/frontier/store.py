@@ -7,7 +7,7 @@ their level.
 
 import copy
 import shutil
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -26,7 +26,7 @@ MEMORY = "200MB"
 
 
 class Frontier:
-    """`sitemaps_of` gives the sitemaps in an origin's robots.txt. With `new_limits`, all is checked again."""
+    """`sitemaps_of` gives the sitemaps in an origin's robots.txt. `new_limits` are the settings that have changed."""
 
     def __init__(
         self,
@@ -34,7 +34,7 @@ class Frontier:
         crawl_id: int,
         rules: Rules,
         sitemaps_of: Callable[[str], list[str] | None],
-        new_limits: bool = False,
+        new_limits: Collection[str] = (),
     ) -> None:
         self.lake, self.crawl_id, self.rules, self.settings = lake, crawl_id, rules, rules.settings
         self.sitemaps_of = sitemaps_of
@@ -46,19 +46,24 @@ class Frontier:
         self.db.execute("set fsync_mode = 'none'; pragma disable_checkpoint_on_shutdown")
         self.db.execute("set enable_external_file_cache = false; set preserve_insertion_order = false")
         self.catalog = Catalog(lake, self.db)
-        if new_limits:  # its paths are found again from the stored pages
-            lake.manifest.update(remove=lake.live_parts("ahead", crawl_id))
+        if new_limits:
+            # These paths are found again from the stored pages. A checked URL keeps no link that was too deep.
+            logs = ["ahead", "urls"] if "max_depth" in new_limits and "canonical" in rules.followed_kinds else ["ahead"]
+            lake.manifest.update(remove=[part for log in logs for part in lake.live_parts(log, crawl_id)])
         self.settled = PathTable("frontier", URL_LOG, self.catalog, crawl_id, rules)
         # A redirect that is fetched ahead widens the scope at once, but may fall outside a budget later.
         self.ahead = PathTable(
             "ahead", AHEAD_LOG, self.catalog, crawl_id, replace(rules, scope=copy.deepcopy(rules.scope))
         )
         self.ahead.provisional = rules.has_budget
-        self.catalog.execute(statement("frontier/setup", crawl_id=crawl_id, saving=bool(rules.max_good_pages)))
+        max_depth = "null" if self.settings.max_depth is None else self.settings.max_depth
+        self.catalog.execute(
+            statement("frontier/setup", crawl_id=crawl_id, saving=bool(rules.max_good_pages), max_depth=max_depth)
+        )
         self.forgotten = 0  # times that answers were dropped
         self.newly_settled = {part.name for part in lake.live_parts("pages", crawl_id)}  # parts with such pages
         self.drop_overtaken()
-        self._restore_scope(new_limits)
+        self._restore_scope(bool(new_limits))
 
     def close(self) -> None:
         self.db.close()
@@ -68,7 +73,15 @@ class Frontier:
         self.db.interrupt()
 
     def add_seeds(self, seeds: Sequence[str], listing: bool) -> None:
-        path = {"depth": 0, "hops": 0, "via": "seed", "barred": False, "listing": listing, "priority": False}
+        path = {
+            "depth": 0,
+            "hops": 0,
+            "via": "seed",
+            "barred": False,
+            "check_only": False,
+            "listing": listing,
+            "priority": False,
+        }
         for start in range(0, len(seeds), CHUNK):
             numbered = enumerate(seeds[start : start + CHUNK], start)
             rows = [path | {"url": url, "host": host_of(url), "turn": number} for number, url in numbered]

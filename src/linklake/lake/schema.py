@@ -68,12 +68,17 @@ PAGES = table(
     ("attempts", INT, "Requests made, retries included."),
     ("elapsed_ms", REAL, "How long the last attempt took."),
     ("content_type", TEXT, "The media type, in lower case and without parameters."),
-    ("kind", TEXT, "What the body was read as: `html`, `sitemap` or `feed`; null if none of them."),
+    ("kind", TEXT, "What the body was read as: `html`, `sitemap`, `feed` or `css`; null if none of them."),
     ("size", BIG, "Bytes of the stored body; for one that was not downloaded, its Content-Length."),
     ("truncated", FLAG, "Whether the body is incomplete. `error` says why."),
     ("not_modified", FLAG, "Whether the server answered 304, so that the stored body was read again."),
     ("headers", TEXT_MAP, "The response headers by lower-case name, without Set-Cookie."),
     ("redirect_url", TEXT, "Where an HTTP redirect points."),
+    (
+        "status_with_cookies",
+        INT,
+        "For a redirect that sets a cookie: the last status on its host, with that sent back.",
+    ),
     ("content_hash", TEXT, "The key into `bodies`; null if no body is stored."),
     ("title", TEXT, "The title; null if there is none."),
     ("description", TEXT, "The meta description."),
@@ -90,7 +95,7 @@ PAGES = table(
 )
 BODIES = table(
     "bodies",
-    "one distinct body of a page, sitemap or feed",
+    "one distinct body of a page, sitemap, feed or style sheet",
     ("content_hash", TEXT, "The SHA-256 of the body, in hex; under `--render`, with the rendered HTML appended."),
     ("body", BYTES, "The bytes as served, with the transfer and content codings undone."),
     ("text", TEXT, "An HTML page's text, one block (paragraph, heading, cell) a line."),
@@ -106,8 +111,9 @@ LINKS = table(
     (
         "kind",
         TEXT,
-        "Followed: `a`, `frame`, `redirect`, `refresh`, `sitemap` (a page in a sitemap), `sitemap_file` "
-        "(a sitemap in an index), `entry`. Only stored, unless asked for: `canonical`, `alternate`, `feed`, `asset`.",
+        "Followed: `a`, `next` (also prev), `frame`, `redirect`, `refresh`; if asked for, `sitemap` (a page in one), "
+        "`sitemap_file`, `feed`, `entry`. Checked if asked for: `asset`, `canonical`, `alternate`, `reference` (cite, "
+        "author, license and the like). Only stored: `form`, `other`.",
     ),
     ("text", TEXT, "The link's text, trimmed; else its image's alt."),
     ("rel", TEXT, "The rel attribute, in lower case."),
@@ -118,6 +124,9 @@ LINKS = table(
         "The nearest `nav`, `header`, `footer` or `aside` around it, by tag or role; else `main`.",
     ),
     ("lastmod", TIME, "The time that a sitemap or feed gives for the target."),
+    ("tag", TEXT, "The element that holds it; `css` in a style sheet's file; null outside a page."),
+    ("hreflang", TEXT, "The element's hreflang, as written."),
+    ("alt", TEXT, "The element's alt; null if it has none."),
     ("internal", FLAG, "Whether source and target are on one host."),
     ("source_host", TEXT, "The source's host."),
     ("source_domain", TEXT, "The source's registered domain."),
@@ -132,7 +141,7 @@ URLS = table(
     HOST,
     DEPTH,
     PARENT,
-    ("via", TEXT, "`seed`, or the kind of the link from the parent."),
+    ("via", TEXT, "`seed`, or the kind of the link from the parent; `logout` for a link whose text says so."),
     ("state", TEXT, "`fetched`, `pending` or `skipped`."),
     ("reason", TEXT, "Why it was skipped; docs/promises.md lists the reasons."),
     ("detail", TEXT, "The rule or line that decided."),
@@ -169,6 +178,7 @@ URL_LOG = table(
     *URLS.columns,
     HOPS,
     ("barred", FLAG, "Whether its best path so far may not be followed, so that any other path is better."),
+    ("check_only", FLAG, "Whether it is only checked, as an asset is, so that its links are not followed."),
     LISTING,
     ("priority", FLAG, "Whether it goes first in its level."),
     ("turn", BIG, "Its parent's place and its link's position, as one number that sorts."),

@@ -18,6 +18,9 @@ class Link(NamedTuple):
     nofollow: bool = False
     region: str | None = None
     lastmod: datetime | None = None
+    tag: str | None = None
+    hreflang: str | None = None
+    alt: str | None = None
 
 
 @dataclass(slots=True)

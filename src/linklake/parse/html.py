@@ -40,18 +40,18 @@ def read_html(
     encoding, html = decode(url, headers, body)
     html, error = within_limits(html if rendered is None else rendered)
     tree = Tree(html)
-    drop_unseen(tree)
     metas, agent = _metas(tree), settings.robots_agent
     robots = directives([headers.get("x-robots-tag", ""), *metas.get("robots", ()), *metas.get(agent, ())], agent)
 
     reader = LinkReader(tree, url, encoding, keep_session_ids=not settings.traps, nofollow="nofollow" in robots)
+    drop_unseen(tree)
+    mark_blocks(tree)
     refreshes = [headers.get("refresh", ""), *metas.get("refresh", ())]
     regions, anchor_ids = find_landmarks(tree)
     links = [link for content in refreshes for link in reader.refresh(content)][:1] + reader.read(regions)
     if len(links) > MAX_LINKS:
         links, error = links[:MAX_LINKS], error or TOO_MANY_LINKS
 
-    mark_blocks(tree)
     text = text_of(tree.body)
     chrome = {line for node, name in regions[:100] if name in ("nav", "footer") for line in text_of(node).split("\n")}
     columns: dict[str, object] = {

@@ -1,32 +1,34 @@
 """The links of an HTML page, in document order."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache, partial
 
 from selectolax.lexbor import LexborNode
 
+from linklake.parse.css import urls_in_css
 from linklake.parse.document import MAX_LINKS, Link, tidy
 from linklake.parse.landmarks import Region
+from linklake.parse.text import BREAK
 from linklake.parse.tree import Tree
+from linklake.parse.url_attributes import selector_for, urls_in_tag
 from linklake.urls.normalize import normalize
 
-LINKING = ":is([href], [src])"
-
-SOURCES = {"frame": "frame", "iframe": "frame"} | dict.fromkeys(
-    ("img", "script", "source", "video", "audio", "embed", "track"), "asset"
-)
-ASSET_RELS = {"stylesheet", "icon", "apple-touch-icon", "preload", "modulepreload", "manifest"}
-FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/rdf+xml")
+PLAIN = {"href", "class", "id", "title", "name", "target", "accesskey"}  # attributes that add nothing to a link
 REFRESH = re.compile(r"""\s*[\d.]+(?=[;,\s])\s*[;,]?\s*(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.+))""", re.I | re.S)
 BLANKS = "".join(map(chr, range(33)))
 
-# Pages in one folder share most of their links.
-_resolve = lru_cache(maxsize=20_000)(normalize)
+# Cloudflare puts this in the place of a mailto link, and its script puts the link back.
+DISGUISED_EMAIL = "/cdn-cgi/l/email-protection"
+
 _new_link = partial(tuple.__new__, Link)  # a third of the cost of Link(...)
 
 
 class LinkReader:
     def __init__(self, tree: Tree, url: str, encoding: str, keep_session_ids: bool, nofollow: bool) -> None:
+        """The tree must still have its style sheets."""
+        self.selector = selector_for(tree.html)
+        self.styles = {node.mem_id: node.text() for node in tree.tags("style")}
         self.tree, self.encoding, self.keep_session_ids, self.nofollow = tree, encoding, keep_session_ids, nofollow
         declared = next((node.attrs["href"] for node in tree.tags("base") if "href" in node.attrs), None)
         self.base = (declared and normalize(declared, url, encoding, keep_session_ids=True)) or url
@@ -41,50 +43,57 @@ class LinkReader:
         return [Link(target, "refresh", nofollow=self.nofollow)] if target else []
 
     def read(self, regions: list[Region]) -> list[Link]:
-        """Stops at one more than MAX_LINKS. This loop is most of what a page costs in Python."""
-        region_of = {node.mem_id: name for landmark, name in regions for node in landmark.css(LINKING)}
+        """From a tree whose blocks are marked, until just past MAX_LINKS. This is most of a page's cost in Python."""
+        region_of = {node.mem_id: name for landmark, name in regions for node in landmark.css(self.selector)}
         links: list[Link] = []
-        for node in self.tree.css(LINKING):
-            attributes = node.attributes
-            if (tag := node.tag) == "a" and "rel" not in attributes:  # nine links in ten
-                kind, name, rel, nofollow = "a", "href", None, self.nofollow
+        for node in self.tree.css(self.selector):
+            attributes, region = node.attributes, region_of.get(node.mem_id, "main") if region_of else "main"
+            if node.tag == "a" and attributes.keys() <= PLAIN and "href" in attributes:  # nine links in ten
+                target, fragment = self._resolve(attributes["href"] or "")
+                if target:
+                    row = target, "a", fragment, _text(node), None, self.nofollow, region, None, "a", None, None
+                    links.append(_new_link(row))
             else:
-                kind, name, rel = _classify(tag, attributes)
-                nofollow = self.nofollow or (rel is not None and "nofollow" in rel.replace(",", " ").split())
-            if name not in attributes or not (attributes[name] or kind == "a"):
-                continue
-            href, mark, fragment = (attributes[name] or "").strip(BLANKS).partition("#")
-            # Only these depend on more than the folder. "http:" and "http:?a" count as relative too.
-            base = self.base if not href or href[0] == "?" or href[-1] == ":" or ":?" in href else self.folder
-            if not (target := _resolve(href + mark, base, self.encoding, self.keep_session_ids)):
-                continue
-            text = (tidy(node.text_lexbor()) or _alt(node)) if kind == "a" else tidy(attributes.get("alt"))
-            region = region_of.get(node.mem_id, "main") if region_of else "main"
-            links.append(_new_link((target, kind, fragment or None, text, rel, nofollow, region, None)))
+                links += self._links_of(node, attributes, region)
             if len(links) > MAX_LINKS:
                 break
         return links
 
+    def _links_of(self, node: LexborNode, attributes: dict[str, str | None], region: str) -> Iterable[Link]:
+        tag, rel = node.tag or "", tidy((attributes.get("rel") or "").lower())
+        found = list(urls_in_tag(tag, attributes, rel))
+        found += [(href, "asset") for href in urls_in_css(self.styles.get(node.mem_id, ""))] if tag == "style" else []
+        nofollow = self.nofollow or (rel is not None and "nofollow" in rel.replace(",", " ").split())
+        hreflang, alt = (
+            tidy(attributes.get("hreflang")),
+            (tidy(attributes["alt"]) or "") if "alt" in attributes else None,
+        )
+        links = {}
+        for href, kind in found:
+            target, fragment = self._resolve(href)
+            if target and (kind == "a" or href.strip(BLANKS).partition("#")[0]):  # only a link can lead to its own page
+                text = (_text(node) if kind == "a" else None) or alt or None
+                links[target, kind] = Link(
+                    target, kind, fragment, text, rel, nofollow, region, None, tag, hreflang, alt
+                )
+        return links.values()
 
-def _classify(tag: str | None, attributes: dict[str, str | None]) -> tuple[str, str, str | None]:
-    """An element's kind of link, the attribute that holds the URL (empty if it is no link), and its rel."""
-    rel = tidy((attributes.get("rel") or "").lower())
-    if tag in ("a", "area"):
-        return "a", "href", rel
-    if tag == "link":
-        return (kind := link_kind(rel, attributes.get("type"))), kind and "href", rel
-    return (kind := SOURCES.get(tag or "", "")), kind and "src", rel
+    def _resolve(self, written: str) -> tuple[str | None, str | None]:
+        """The URL and the fragment."""
+        href, mark, fragment = written.strip(BLANKS).partition("#")
+        # Only these depend on more than the folder. "http:" and "http:?a" count as relative too.
+        base = self.base if not href or href[0] == "?" or href[-1] == ":" or ":?" in href else self.folder
+        return _target(href + mark, base, self.encoding, self.keep_session_ids), fragment or None
 
 
-def link_kind(rel: str | None, media_type: str | None) -> str:
-    rels = set((rel or "").split())
-    if "canonical" in rels:
-        return "canonical"
-    if rels & ASSET_RELS:
-        return "asset"
-    if "feed" in rels or ("alternate" in rels and (media_type or "").strip().lower().startswith(FEED_TYPES)):
-        return "feed"
-    return "alternate" if "alternate" in rels else ""
+@lru_cache(maxsize=20_000)  # pages in one folder share most of their links
+def _target(href: str, base: str, encoding: str, keep_session_ids: bool) -> str | None:
+    url = normalize(href, base, encoding, keep_session_ids)
+    return None if url and DISGUISED_EMAIL in url else url
+
+
+def _text(anchor: LexborNode) -> str | None:
+    return tidy((anchor.text_lexbor() or "").replace(BREAK, " ")) or _alt(anchor)
 
 
 def _alt(anchor: LexborNode) -> str | None:

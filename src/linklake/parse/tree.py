@@ -12,7 +12,7 @@ class Tree:
         parsed = LexborHTMLParser(
             html, options=LexborDocumentOptions.WO_EVENTS
         )  # events make a long <select> quadratic
-        self.css, self.body = parsed.css, parsed.body
+        self.html, self.css, self.body = html, parsed.css, parsed.body
         groups = defaultdict(list)
         for node in parsed.tags("*"):
             groups[node.tag_id].append(node)

@@ -11,8 +11,8 @@ from requests.utils import parse_header_links
 from linklake.parse.document import tidy
 from linklake.parse.fields import soup_of
 from linklake.parse.html import decode
-from linklake.parse.links import link_kind
 from linklake.parse.text import CODES
+from linklake.parse.url_attributes import link_kind
 from linklake.urls.normalize import normalize
 
 MAX_TITLE, MAX_DESCRIPTION, MAX_KEYWORD, MAX_ITEMS = 200, 1_000, 100, 50

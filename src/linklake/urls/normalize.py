@@ -15,6 +15,7 @@ SESSION = re.compile(
     re.I,
 )
 SESSION_IN_PATH = re.compile(r";(jsessionid|phpsessid)=[^/;]*|/\((?:[a-z]\([\w-]{20,}\))+\)(?=/)", re.I)
+OTHER_SCHEME = re.compile(r"\s*(?!(https?|javascript|data|file|blob|about):)[a-z][a-z\d+.-]*:", re.I)
 LOGIN = re.compile(r"(?<=://)[^/]*@")
 
 
@@ -42,6 +43,11 @@ def normalize(
         if shorter != url:
             return normalize(shorter, keep_session_ids=keep_session_ids)  # a cut can uncover a dot segment
     return url
+
+
+def opens_an_app(location: str) -> bool:
+    """Whether a browser hands a redirect to another program, as for mailto: (HTML Standard, non-fetch schemes)."""
+    return OTHER_SCHEME.match(location) is not None
 
 
 def origin_of(url: str) -> str:

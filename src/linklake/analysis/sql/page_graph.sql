@@ -15,7 +15,7 @@ with hashed as (
     select hash(source_url) as source_key, hash(target_url) as target_key, hash(text) as text_key,
         kind = 'a' as clicked, region = 'main' as in_main
     from links
-    where kind in ('a', 'frame', 'refresh') and not nofollow
+    where kind in ('a', 'next', 'frame', 'refresh') and not nofollow
 )
 
 select nodes.id as source, landings.id as target, clicked, in_main, hash(site, landings.id, text_key) as same_link

@@ -17,7 +17,7 @@ findings as (
         {
             'via': via,
             'state': coalesce(reason, state),
-            'fails': state = 'fetched' and coalesce(status >= 400, true),
+            'fails': state = 'fetched' and coalesce(status >= 400, true) and _turned_away(status, headers) is null,
             'content_hash': content_hash,
             'main_hash': main_hash,
             'is_page': coalesce(status = 200 and kind = 'html', false),
@@ -29,7 +29,7 @@ findings as (
                 coalesce('h1: ' || h1, 'no h1'),
                 coalesce('canonical: ' || canonical_url, 'no canonical'),
                 if(noindex, 'noindex', 'index'),
-                if(status = 200 and kind is null, concat_ws(' ', content_type, size || ' bytes'), '')
+                if(status = 200 and coalesce(kind, 'css') = 'css', concat_ws(' ', content_type, size || ' bytes'), '')
             ]
         } as found
     from all_urls

@@ -9,8 +9,21 @@ landings as (
     select chains.url, final_url from redirect_chains as chains semi join whole on whole.url = final_url
 ),
 
-anchors as (
+-- A page that leads on by a refresh may pass the fragment along, as static sites' redirect pages do.
+stubs as (
+    select source_url as page, landings.page as next_page
+    from (from links where kind = 'refresh' and source_url <> target_url)
+    left join landings using (target_url)
+),
+
+own_anchors as (
     select url as page, unnest(anchor_ids) as id from whole
+),
+
+anchors as (
+    from own_anchors
+    union all
+    select stubs.page, id from stubs join own_anchors on own_anchors.page = next_page
 ),
 
 wanted as (
@@ -18,7 +31,7 @@ wanted as (
     select target_url, fragment, page, split_part(fragment, ':~:', 1) as id
     from (select distinct target_url, fragment from links where kind = 'a' and fragment is not null)
     join landings using (target_url)
-    where lower(id) not in ('', 'top') and id[1] not in ('/', '!')
+    where page not in (select page from stubs where next_page is null) and lower(id) not in ('', 'top') and id[1] not in ('/', '!')
 ),
 
 missing as (

@@ -6,7 +6,7 @@ with recursive listed as materialized (
 steps as materialized (
     select distinct hash(source_url) as source, hash(target_url) as target
     from links
-    where kind in ('a', 'frame', 'redirect', 'refresh') and exists (from listed)
+    where kind in ('a', 'next', 'frame', 'redirect', 'refresh') and exists (from listed)
 ),
 
 reached as (

@@ -6,6 +6,7 @@ with answers as (
         content_hash,
         nullif(regexp_extract(headers['etag'], '^[ -~]+$'), '') as etag,
         nullif(regexp_extract(headers['last-modified'], '^[ -~]+$'), '') as last_modified,
+        regexp_extract_all(lower(coalesce(headers['vary'], '')), '[^\s,]+') as vary,
         parse_filename(filename) as page_file,
         file_row_number as page_row
     from {pages}
@@ -24,4 +25,6 @@ select key, etag, last_modified, page_file, page_row, location[1] as body_file, 
 from answers
 semi join newest using (key, crawl_id)
 join stored using (content_hash)
-where etag is not null or last_modified is not null
+join _differing using (crawl_id)
+-- After a change in a header that the answer varies by, a 304 could stand for another variant (RFC 9111, 4.1).
+where (etag is not null or last_modified is not null) and not list_has_any(vary, list_append(names, '*'))

@@ -1,11 +1,11 @@
 -- One row per URL to which the pages in `_sources` give a better path than the frontier has.
 with sources as (
-    select url as parent_url, place, depth, hops, listing, priority, turn from _sources
+    select url as parent_url, place, depth, hops, listing, check_only, priority, turn from _sources
 ),
 
 followed as (
-    select source_url as parent_url, target_url, target_host, kind, position, nofollow
-    from {links}
+    select source_url as parent_url, target_url, target_host, kind, position, nofollow, tag, {logs_out} as logs_out
+    from (select null::varchar as tag where false union all by name from {links})  -- format 1 has no tag
     where kind in ({kinds})
 ),
 
@@ -13,9 +13,11 @@ steps as (
     select
         *,
         -- These cost no depth: the target takes its source's level and place.
-        kind in ('redirect', 'sitemap_file', 'feed') as free
+        kind in ('redirect', 'sitemap_file', 'feed') or tag is not distinct from 'css' as free,
+        check_only or kind in {checked_kinds} as checks
     from followed
     join sources using (parent_url)
+    where not check_only or kind = 'redirect' or tag = 'css'
 ),
 
 best as (
@@ -23,13 +25,14 @@ best as (
         target_url as url,
         any_value(target_host) as host,
         min({{
-            'barred': (nofollow and {obey_nofollow}) or (free and hops >= {max_hops}),
+            'barred': (nofollow and {obey_nofollow} and not checks) or (free and hops >= {max_hops}),
+            'grade': grade_of(checks, if(free, depth, depth + 1)),
             'depth': if(free, depth, depth + 1),
             'hops': if(free, hops + 1, 0),
             'late': free and not priority,
             'turn': if(free, turn, (place << 24) + (hops << 19) + position),
             'parent_url': parent_url,
-            'via': kind,
+            'via': if(logs_out, 'logout', kind),
             'listing': kind in ('sitemap_file', 'feed') or (kind = 'redirect' and listing)
         }}) as path
     from steps
@@ -38,7 +41,7 @@ best as (
 
 select
     best.url, best.host, path.depth, path.hops, path.via, path.parent_url, path.barred, path.listing, path.turn,
-    path.hops > 0 and not path.late as priority
+    path.grade = 1 as check_only, path.hops > 0 and not path.late as priority
 from best
 left join frontier as known on known.key = md5_number(best.url)
 where {is_better}

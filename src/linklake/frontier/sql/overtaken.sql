@@ -3,6 +3,7 @@ delete from ahead
 using frontier
 where ahead.key = frontier.key and (
     frontier.state = 'fetched'
-    or (frontier.barred, frontier.depth, frontier.hops, frontier.state = 'pending' and ahead.state = 'fetched')
-        <= (ahead.barred, ahead.depth, ahead.hops, false)
+    or (frontier.barred, grade_of(frontier.check_only, frontier.depth), frontier.depth, frontier.hops,
+        frontier.state = 'pending' and ahead.state = 'fetched')
+        <= (ahead.barred, grade_of(ahead.check_only, ahead.depth), ahead.depth, ahead.hops, false)
 )

@@ -1,6 +1,9 @@
 -- A URL's order in its level, as one number.
 create temp macro rank_of(turn, priority) as turn - (priority::bigint << 62);
 
+-- The lower, the better a path: a link within the depth limit, then a mere check, then a link beyond the limit.
+create temp macro grade_of(check_only, depth) as case when check_only then 1 when depth > {max_depth} then 2 else 0 end;
+
 -- One row per URL that has an answer, but is not settled: the live part with its page, or why it was not requested.
 create table answered as
 select

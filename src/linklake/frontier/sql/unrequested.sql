@@ -1,12 +1,12 @@
 -- One row per pending URL that has not been sent to a fetcher. It is `ready` if it may be, budgets aside.
 with pending as not materialized (
-    select key, url, host, depth, parent_url, hops, via, listing, priority, turn, waits, {is_due} as is_due
+    select key, url, host, depth, parent_url, hops, via, listing, priority, turn, check_only, waits, {is_due} as is_due
     from frontier
     where state = 'pending'
 
     union all
 
-    select key, url, host, depth, parent_url, hops, via, listing, priority, turn, waits, false
+    select key, url, host, depth, parent_url, hops, via, listing, priority, turn, check_only, waits, false
     from ahead
     where state = 'pending'
 )
@@ -14,7 +14,8 @@ with pending as not materialized (
 select
     *,
     -- Queue order, as one number.
-    ((not is_due)::hugeint << 120) + (depth::hugeint << 80) + (hops::hugeint << 70) + rank_of(turn, priority) as position,
+    ((not is_due)::hugeint << 120) + (check_only::hugeint << 115)
+        + (depth::hugeint << 80) + (hops::hugeint << 70) + rank_of(turn, priority) as position,
     is_due or waits is not true as ready
 from pending
 anti join (select key from answered union all select md5_number(url) from _sent) as requested using (key)

@@ -10,7 +10,8 @@ shorter as (
     where not ahead.provisional and (
         settled.key is null
         or settled.state <> 'fetched'
-        and (ahead.barred, ahead.depth, ahead.hops) < (settled.barred, settled.depth, settled.hops)
+        and (ahead.barred, ahead.check_only, ahead.depth, ahead.hops)
+            < (settled.barred, settled.check_only, settled.depth, settled.hops)
     )
 ),
 

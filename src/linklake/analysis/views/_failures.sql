@@ -1,0 +1,38 @@
+-- One row per URL that gave no page, directly or at the end of its redirects. It is broken, unless `why` says why we cannot tell.
+with direct as (
+    select url, status, error, _turned_away(status, headers) as why
+    from pages
+    where status is null or status >= 400 or (status >= 300 and error is not null)
+
+    union all
+
+    -- A site that cannot be reached gives no robots.txt either, so its URLs are never requested.
+    select
+        url,
+        null,
+        regexp_replace(detail, '^\S+: ', ''),
+        if(reason = 'robots_unreachable' and regexp_matches(detail, '^\S+: (connection|dns|tls|timeout):'), null, detail)
+    from urls
+    where reason in ('robots', 'robots_unreachable', 'crawl_delay', 'host_down')
+),
+
+indirect as (
+    select chains.url, direct.status, direct.error, direct.why, status_with_cookies
+    from _chains as chains
+    join direct on direct.url = chains.final_url
+
+    union all
+
+    select url, status, if(is_loop, 'redirect loop', 'too many redirects'), null, chains.status_with_cookies
+    from _chains as chains
+    join pages using (url)
+    where is_loop or final_url in (select url from urls where reason = 'too_many_redirects')
+)
+
+from direct
+
+union all
+
+select url, status, error, coalesce(why, if(status_with_cookies < 400, 'it sets a cookie for a visit to another host', null))
+from indirect
+where coalesce(status_with_cookies >= 300, true)
