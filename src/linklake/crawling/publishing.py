@@ -1,12 +1,17 @@
 """Ends a run: pauses the crawl, or moves it from live/ to tables/."""
 
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pyarrow as pa
 
 from linklake.crawling.active import ActiveCrawl
 from linklake.crawling.spec import has_pages
 from linklake.lake import parquet
 from linklake.lake.publishing import FILE_BYTES, groups_of, plan_merges
 from linklake.lake.schema import PAGES, URLS
+from linklake.sites.menus import Menus
 
 PAGE_BYTES_AT_ONCE = 20_000_000
 
@@ -37,8 +42,18 @@ def finish(crawl: ActiveCrawl, state: str, stop_reason: str) -> None:
 
 
 def _write_pages(crawl: ActiveCrawl) -> None:
-    lake, frontier = crawl.lake, crawl.frontier
-    for number, parts in enumerate(list(groups_of(lake.live_parts("pages", crawl.crawl_id), FILE_BYTES)) or [[]]):
-        queries = (f"from {frontier.settled_pages(some)}" for some in groups_of(parts, PAGE_BYTES_AT_ONCE))
-        rows = (batch for query in queries for batch in frontier.catalog.query(query).to_arrow_reader(2048))
+    lake, parts = crawl.lake, crawl.lake.live_parts("pages", crawl.crawl_id)
+    if not parts:
+        parquet.write(lake.table_file("pages", crawl.crawl_id), PAGES, [])
+        return
+    menus = Menus(crawl.frontier, parts)
+    for number, group in enumerate(groups_of(parts, FILE_BYTES)):
+        rows = (rows for some in groups_of(group, PAGE_BYTES_AT_ONCE) for rows in _final_pages(crawl, menus, some))
         parquet.write(lake.table_file("pages", crawl.crawl_id, str(number)), PAGES, rows)
+
+
+def _final_pages(crawl: ActiveCrawl, menus: Menus, parts: list[Path]) -> Iterator[pa.RecordBatch]:
+    hashes = menus.main_hashes(parts)
+    for rows in crawl.frontier.catalog.query(f"from {crawl.frontier.settled_pages(parts)}").to_arrow_reader(2048):
+        column = map(hashes.get, rows["url"].to_pylist(), rows["main_hash"].to_pylist())
+        yield rows.drop_columns("main_hash").append_column("main_hash", pa.array(column, pa.string()))

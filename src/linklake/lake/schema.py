@@ -89,7 +89,7 @@ PAGES = table(
     ("lang", TEXT, "The language detected in the text, as an ISO 639 code; null if unclear."),
     ("word_count", INT, "Words in the text, counted at white space."),
     ("text_hash", TEXT, "A hash of the text; null if there is no text."),
-    ("main_hash", TEXT, "A hash of the text outside navigation and footer."),
+    ("main_hash", TEXT, "A hash of the text without navigation and footer, or else without what its section shares."),
     ("anchor_ids", TEXTS, "The ids and anchor names that a fragment can point to."),
     ("fields", TEXTS_MAP, "For each `--select` name, the texts of the matches."),
 )
@@ -258,7 +258,7 @@ PAGE_RANKS = table(
     "an HTML page with status 200 in the latest crawl, as of the end of its last run",
     ("url", TEXT, "The URL."),
     ("pagerank", REAL, "Over the distinct `a` links between these pages, with redirects resolved and no nofollow."),
-    ("content_pagerank", REAL, "The same without navigation: links outside `main`, or on most of a site's pages."),
+    ("content_pagerank", REAL, "The same without navigation: links outside `main`, or on most pages of a section."),
     ("inlinks", INT, "Pages that link to it."),
     ("outlinks", INT, "Pages that it links to."),
     ("click_depth", INT, "Links from the nearest seed, without sitemaps and feeds; null if none lead there."),

@@ -20,6 +20,7 @@ findings as (
             'fails': state = 'fetched' and coalesce(status >= 400, true) and _turned_away(status, headers) is null,
             'content_hash': content_hash,
             'main_hash': main_hash,
+            'text_hash': text_hash,
             'is_page': coalesce(status = 200 and kind = 'html', false),
             'outcome': if(state = 'fetched', coalesce('status ' || status, error), coalesce(reason, state)),
             'facts': [

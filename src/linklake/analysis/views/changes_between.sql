@@ -21,6 +21,7 @@ reworded as materialized (
     select url, site, unnest([true, false]) as is_old, unnest([old.content_hash, new.content_hash]) as content_hash
     from compared
     where old.is_page and new.is_page and old.main_hash is distinct from new.main_hash
+        and old.text_hash is distinct from new.text_hash  -- what counts as a menu may change by itself
 ),
 
 -- The text blocks that only one side has. A clock's digits are masked, so that it is one block on all pages.

@@ -7,7 +7,9 @@ with texts as (
 ),
 
 samples as (
-    select site, min_by(content_hash, text_hash, 30) as hashes from texts group by site having count(*) > 1
+    select site, min_by(content_hash, text_hash, 30) as hashes from texts
+    where site in (select site from texts group by site having count(*) > 1)  -- each group takes memory for 30
+    group by site
 ),
 
 -- Live parts may repeat a body.
