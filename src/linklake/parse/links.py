@@ -27,7 +27,7 @@ _new_link = partial(tuple.__new__, Link)  # a third of the cost of Link(...)
 class LinkReader:
     def __init__(self, tree: Tree, url: str, encoding: str, keep_session_ids: bool, nofollow: bool) -> None:
         """The tree must still have its style sheets."""
-        self.selector = selector_for(tree.html)
+        self.selector = selector_for(tree)
         self.styles = {node.mem_id: node.text() for node in tree.tags("style")}
         self.tree, self.encoding, self.keep_session_ids, self.nofollow = tree, encoding, keep_session_ids, nofollow
         declared = next((node.attrs["href"] for node in tree.tags("base") if "href" in node.attrs), None)
@@ -48,8 +48,8 @@ class LinkReader:
         links: list[Link] = []
         for node in self.tree.css(self.selector):
             attributes, region = node.attributes, region_of.get(node.mem_id, "main") if region_of else "main"
-            if node.tag == "a" and attributes.keys() <= PLAIN and "href" in attributes:  # nine links in ten
-                target, fragment = self._resolve(attributes["href"] or "")
+            if node.tag == "a" and attributes.keys() <= PLAIN:  # nine links in ten
+                target, fragment = self._resolve(attributes["href"] or "") if "href" in attributes else (None, None)
                 if target:
                     row = target, "a", fragment, _text(node), None, self.nofollow, region, None, "a", None, None
                     links.append(_new_link(row))

@@ -12,11 +12,14 @@ class Tree:
         parsed = LexborHTMLParser(
             html, options=LexborDocumentOptions.WO_EVENTS
         )  # events make a long <select> quadratic
-        self.html, self.css, self.body = html, parsed.css, parsed.body
+        self.css, self.body = parsed.css, parsed.body
         groups = defaultdict(list)
         for node in parsed.tags("*"):
             groups[node.tag_id].append(node)
         self._by_tag = {nodes[0].tag: nodes for nodes in groups.values()}
+
+    def __contains__(self, tag: str) -> bool:
+        return tag in self._by_tag
 
     def tags(self, *names: str) -> Iterator[LexborNode]:
         """Name by name, and in document order within each."""

@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from linklake.parse.css import urls_in_css
+from linklake.parse.tree import Tree
 
 MEDIA = ("img", "source", "video", "audio")
 SVG_ASSETS = dict.fromkeys(("image", "use", "feImage", "feimage", "script"), "asset")
@@ -40,6 +41,7 @@ KINDS: dict[str, dict[str, str]] = {
     "itemid": {ANY_TAG: "other"},
     "itemtype": {ANY_TAG: "other"},
 }
+TAGS = sorted({"style", *(tag for name, kinds in KINDS.items() if name != "background" for tag in kinds)} - {ANY_TAG})
 # Link types (HTML Standard, 4.6.7), in the order in which they decide.
 REL_KINDS = {
     "canonical": {"canonical"},
@@ -71,16 +73,9 @@ def link_kind(rel: str | None, media_type: str | None) -> str:
     return next((kind for kind, names in REL_KINDS.items() if rels & names), "other")
 
 
-def selector_for(html: str) -> str:
-    """Each attribute in a selector costs time on every element, so those that the page cannot have are left out."""
-    lowered = html.lower()
-    names = [name for name in KINDS if name in lowered and name not in ("style", "xlink:href")]
-    parts = [f"[{name}]" for name in names] + (["style", "[style*='(']"] if has_css_urls(lowered) else [])
-    return f":is({', '.join(parts or ['[href]'])})"
-
-
-def has_css_urls(lowered: str) -> bool:
-    return "url(" in lowered or "@import" in lowered or "image-set(" in lowered
+def selector_for(tree: Tree) -> str:
+    """Each part of a selector costs time on every element, so the tags that the page lacks are left out."""
+    return ":is([background], [itemscope], [style*='(']" + "".join(f", {tag}" for tag in TAGS if tag in tree) + ")"
 
 
 def urls_in_tag(tag: str, attributes: Mapping[str, str | None], rel: str | None) -> Iterator[tuple[str, str]]:
