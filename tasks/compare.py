@@ -1,10 +1,9 @@
 from prefect import task
-from prefect.artifacts import create_markdown_artifact
 
 from linklake.analysis.connection import open_catalog
 from linklake.analysis.diff import Diff, why_no_comparison
 from linklake.lake.layout import Lake
-from linklake.runtime.artifacts import as_code, log_line
+from linklake.runtime.artifacts import as_code, log_line, post_markdown
 from linklake.runtime.retries import PLAIN
 
 
@@ -16,5 +15,5 @@ def compare(lake: Lake, fail_on: str | None, changes: str = "changes") -> None:
         diff = Diff(catalog, changes)
         reason = None if diff.counts or catalog.monitored else why_no_comparison(catalog)
         log_line(headline := reason or f"Changes since the crawl before: {diff}.")
-        create_markdown_artifact(as_code([headline, "", *diff.lines()]), key="crawl-changes")
+        post_markdown(as_code([headline, "", *diff.lines()]), key="crawl-changes")
         diff.require_none(fail_on)

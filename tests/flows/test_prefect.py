@@ -5,11 +5,12 @@ import json
 import shutil
 import time
 
+import psutil
 import pytest
 import yaml
 
 from support.lakes import Crawled
-from support.processes import ROOT, await_prefect, background, cli, prefect_api, prefect_server, until
+from support.processes import ROOT, alive, await_prefect, background, cli, descendants, prefect_api, prefect_server, until
 from support.web import page
 
 
@@ -45,6 +46,9 @@ def test_a_run_shows_one_stage_a_level_with_progress_and_a_summary(web, lake):
     artifacts = {artifact["key"]: artifact["data"] for artifact in belonging_to(run, "artifacts")}
     assert artifacts["crawl-progress"] == 100
     assert "Fetched 5 pages" in artifacts["crawl-summary"]
+    lines = [line["message"] for line in prefect_api("/logs/filter", logs={"flow_run_id": {"any_": [run["id"]]}})]
+    assert sum(line.startswith("Level ") for line in lines) == 3
+    assert sum(line.startswith("Finished in state") for line in lines) == 1
 
 
 def test_a_run_that_fetches_nothing_fails_and_says_why(web, lake):
@@ -52,6 +56,23 @@ def test_a_run_that_fetches_nothing_fails_and_says_why(web, lake):
     run = flow_run_into(lake)
     assert run["state_type"] == "FAILED"
     assert "status 404" in run["state"]["message"]
+
+
+def cancel_a_run_on_the_worker(web, folder, worker):
+    site = web.site({"/": page("/slow"), "/slow": page(latency=100)})
+    (deployment,) = prefect_api("/deployments/filter", deployments={"name": {"any_": ["crawl"]}})
+    parameters = {"seeds": [site.url], "settings": {"lake": str(folder), "delay": 0}}
+    run = prefect_api(f"/deployments/{deployment['id']}/create_flow_run", parameters=parameters)
+    until(lambda: "/slow" in site.requested)
+    processes = []
+    for child in descendants(worker):
+        with contextlib.suppress(psutil.Error):
+            processes += [child] if child.environ().get("PREFECT__FLOW_RUN_ID") == run["id"] else []
+    assert len(processes) >= 3  # the flow, a fetcher and a parser
+    prefect_api(f"/flow_runs/{run['id']}/set_state", state={"type": "CANCELLING"})
+    until(lambda: not alive(processes), 60)
+    until(lambda: flow_run_into(Crawled(folder))["state_type"] == "CANCELLED", 60)
+    assert Crawled(folder).sql("select state, stop_reason from crawls") == [("paused", "interrupted")]
 
 
 def test_the_deployments_run_on_a_process_worker(web, tmp_path, prefect):
@@ -74,7 +95,7 @@ def test_the_deployments_run_on_a_process_worker(web, tmp_path, prefect):
         (tmp_path / f"data/{listing}.txt").write_text(site.url)
 
     worker = ["--no-prompt", "worker", "start", "--pool", "crawl", "--type", "process", "--install-policy", "never"]
-    with background(*worker, program="prefect", env={"PREFECT_WORKER_QUERY_SECONDS": "1"}):
+    with background(*worker, program="prefect", env={"PREFECT_WORKER_QUERY_SECONDS": "1"}) as process:
         until(lambda: prefect_api("/work_pools/filter"))
         cli("--no-prompt", "deploy", "--all", program="prefect", cwd=tmp_path)
         for name in ("crawl/crawl", "discover/discover"):
@@ -87,6 +108,7 @@ def test_the_deployments_run_on_a_process_worker(web, tmp_path, prefect):
             return len(runs) == 3 and runs.values()
 
         runs = until(one_run_of_each, 240)
+        cancel_a_run_on_the_worker(web, tmp_path / "cancelled", process)
     assert sorted(run["auto_scheduled"] for run in runs) == [False, False, True]
     assert Crawled(tmp_path / "data/monitor").sql("select site, next_full_crawl > now() from sites") == [
         (site.origin, True)

@@ -5,15 +5,17 @@ import threading
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from contextvars import copy_context
 from uuid import UUID
 
 from prefect import get_run_logger
-from prefect.artifacts import create_markdown_artifact, create_progress_artifact, update_progress_artifact
+from prefect.client.orchestration import SyncPrefectClient
+from prefect.client.schemas.actions import ArtifactCreate, ArtifactUpdate
+from prefect.utilities.context import get_task_and_flow_run_ids
 
 from linklake.analysis.summary import Summary, count
 from linklake.crawling.active import ActiveCrawl
 from linklake.crawling.progress import Progress, log
+from linklake.runtime.link import current_link
 from linklake.settings.advice import for_form
 from linklake.workers.pool import in_background
 
@@ -30,16 +32,28 @@ def as_code(lines: list[str]) -> str:
     return "\n".join("    " + re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", line) for line in lines)
 
 
+def post_markdown(markdown: str, key: str, description: str | None = None) -> None:
+    artifact = _artifact("markdown", markdown, key, description)
+    current_link.get().send(lambda client: client.create_artifact(artifact))
+
+
+def _artifact(kind: str, data: object, key: str, description: str | None) -> ArtifactCreate:
+    task_run, flow_run = get_task_and_flow_run_ids()
+    return ArtifactCreate(
+        type=kind, data=data, key=key, description=description, task_run_id=task_run, flow_run_id=flow_run
+    )
+
+
 def post_summary(summary: Summary) -> None:
     get_run_logger().info("%s", summary)
-    create_markdown_artifact(
+    post_markdown(
         as_code([*map(for_form, summary.lines())]), key="crawl-summary", description=f"Crawl {summary.crawl_id}"
     )
 
 
 def post_domains(new: Mapping[str, str]) -> None:
     lines = [f"{domain}, on {page}" for domain, page in sorted(new.items())] or ["None."]
-    create_markdown_artifact(as_code(lines), key="new-domains", description=count(len(new), "new domain"))
+    post_markdown(as_code(lines), key="new-domains", description=count(len(new), "new domain"))
 
 
 def update_files(crawl: ActiveCrawl, at_once: bool = False) -> None:
@@ -47,24 +61,45 @@ def update_files(crawl: ActiveCrawl, at_once: bool = False) -> None:
         log_line(line)
 
 
+class ProgressArtifact:
+    """Updates that pile up while the server is away become one."""
+
+    def __init__(self) -> None:
+        self._link = current_link.get()
+        self._id: UUID | None = None
+        self._latest: ArtifactUpdate | None = None
+        self._posted: ArtifactUpdate | None = None
+        self._artifact = _artifact("progress", 0.0, "crawl-progress", None)
+        self._link.send(self._post)
+
+    def update(self, fraction: float, description: str) -> None:
+        self._latest = ArtifactUpdate(data=100 * fraction, description=description)
+        self._link.send(self._post)
+
+    def _post(self, client: SyncPrefectClient) -> None:
+        self._id = self._id or client.create_artifact(self._artifact).id
+        if (latest := self._latest) and latest is not self._posted:
+            client.update_artifact(self._id, latest)
+            self._posted = latest
+
+
 @contextmanager
 def reporting(progress: Progress) -> Iterator[None]:
     """Keep the terminal and Prefect's progress bar current, whatever the flow's own thread is busy with."""
-    artifact: UUID = create_progress_artifact(0.0, key="crawl-progress")  # type: ignore[assignment]
-    done = threading.Event()
+    artifact, done = ProgressArtifact(), threading.Event()
 
     def report() -> None:
         posted = time.monotonic()
         while not done.wait(REPORT_INTERVAL):
             progress.report()
             if time.monotonic() - posted > UPDATE_INTERVAL:
-                update_progress_artifact(artifact, 100 * progress.fraction, str(progress))
+                artifact.update(progress.fraction, str(progress))
                 posted = time.monotonic()
 
-    reporter = in_background(copy_context().run, report)
+    reporter = in_background(report)
     try:
         yield
     finally:
         done.set()
     reporter.result()
-    update_progress_artifact(artifact, 100 * progress.fraction, f"{progress.done:,} pages")
+    artifact.update(progress.fraction, f"{progress.done:,} pages")

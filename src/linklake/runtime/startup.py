@@ -16,6 +16,8 @@ from linklake.inputs.seeds import read_seeds
 from linklake.lake.layout import Lake
 from linklake.lake.lock import writing
 from linklake.lake.publishing import sweep
+from linklake.runtime.blocks import load_secret
+from linklake.runtime.link import open_link
 from linklake.runtime.requirements import check_requirements
 from linklake.runtime.submitter import TaskSubmitter
 from linklake.settings import Settings
@@ -44,12 +46,15 @@ def open_session(
 ) -> Iterator[tuple[Session, TaskSubmitter]]:
     check_requirements(settings)
     with ExitStack() as stack:
+        cancellation = stack.enter_context(open_link()).cancellation
         lake = stack.enter_context(writing(Lake(settings.lake)))
         sweep(lake)
         runner = stack.enter_context(ThreadPoolTaskRunner(max_workers=MOST_TASKS))  # type: ignore[var-annotated]
         pools = stack.enter_context(closing(WorkerPools(settings.processes)))
         session, submitter = Session(lake, settings, pools, secrets, typed_seeds), TaskSubmitter(runner)
         stack.enter_context(closing(session.hosts))
+        submitter.checks.append(cancellation.check)
+        cancellation.last_resorts.append(pools.close)
         if settings.dask:
             from linklake.runtime.cluster import open_cluster  # Dask is an extra
 
@@ -70,10 +75,8 @@ def _warn_of_stored_passwords(seeds: Sequence[str]) -> None:
 
 
 def _from_block(name: str) -> Credentials:
-    from prefect.blocks.system import Secret
-
     try:
-        value = Secret.load(name).get()  # type: ignore[union-attr]
+        value = load_secret(name)
         entries = dict(json.loads(value) if isinstance(value, str) else value)
         login = entries.pop("login", [])
         secrets = Credentials(**entries)
