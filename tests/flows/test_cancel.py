@@ -81,7 +81,9 @@ def sigterm_is_caught():
 
 
 @pytest.mark.usefixtures("sigterm_is_caught")
-@pytest.mark.parametrize(("number", "raised"), [(signal.SIGINT, KeyboardInterrupt), (signal.SIGTERM, TerminationSignal)])
+@pytest.mark.parametrize(
+    ("number", "raised"), [(signal.SIGINT, KeyboardInterrupt), (signal.SIGTERM, TerminationSignal)]
+)
 def test_a_signal_inside_a_query_is_not_retried(web, lake, monkeypatch, number, raised):
     calls = []
 

@@ -10,7 +10,17 @@ import pytest
 import yaml
 
 from support.lakes import Crawled
-from support.processes import ROOT, alive, await_prefect, background, cli, descendants, prefect_api, prefect_server, until
+from support.processes import (
+    ROOT,
+    alive,
+    await_prefect,
+    background,
+    cli,
+    descendants,
+    prefect_api,
+    prefect_server,
+    until,
+)
 from support.web import page
 
 

@@ -31,7 +31,7 @@ def is_from_signal(error: BaseException | None) -> bool:
         if isinstance(error, RuntimeError) and str(error) == "Query interrupted":
             return True
         error = error.__context__
-    return isinstance(error, KeyboardInterrupt | TerminationSignal)
+    return isinstance(error, KeyboardInterrupt | TerminationSignal | Interrupt)
 
 
 class Cancellation:
@@ -94,9 +94,11 @@ class Cancellation:
             raise Interrupt
 
     def _insist(self) -> None:
-        if not self._ended.wait(GRACE):
+        while not self._ended.wait(GRACE):
             for stop in self.last_resorts:
                 stop()
+            if self._on_main_thread:
+                signal.pthread_kill(self._thread, WAKE)  # a library or a finalizer may have dropped the exception
 
     def _end(self) -> None:
         with self._lock:
