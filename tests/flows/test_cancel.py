@@ -73,14 +73,16 @@ def test_a_cancel_ends_a_stage_on_the_flows_own_thread(web, lake, monkeypatch, s
 
 
 @pytest.fixture
-def sigterm_is_caught():
-    """Prefect passes the signal on once the run has ended."""
-    before = signal.signal(signal.SIGTERM, lambda *_: None)
+def signals_are_caught():
+    """Prefect passes SIGTERM on once the run has ended, and a shell's background job ignores SIGINT."""
+    handlers = {signal.SIGTERM: lambda *_: None, signal.SIGINT: signal.default_int_handler}
+    before = {number: signal.signal(number, handler) for number, handler in handlers.items()}
     yield
-    signal.signal(signal.SIGTERM, before)
+    for number, handler in before.items():
+        signal.signal(number, handler)
 
 
-@pytest.mark.usefixtures("sigterm_is_caught")
+@pytest.mark.usefixtures("signals_are_caught")
 @pytest.mark.parametrize(
     ("number", "raised"), [(signal.SIGINT, KeyboardInterrupt), (signal.SIGTERM, TerminationSignal)]
 )
