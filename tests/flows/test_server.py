@@ -1,5 +1,6 @@
 """A crawl and its Prefect server: one that goes away, the embedded one, and a proxy in between."""
 
+import asyncio
 import contextlib
 import json
 import os
@@ -60,6 +61,17 @@ def test_a_server_that_returns_gets_what_it_missed(web, lake, relay):
     assert run["state_type"] == "COMPLETED"
     artifacts = prefect_api("/artifacts/filter", flow_runs={"id": {"any_": [run["id"]]}})
     assert sorted(artifact["key"] for artifact in artifacts) == ["crawl-progress", "crawl-summary"]
+
+
+def test_a_secret_that_prefect_saved_is_read_from_its_database(prefect):
+    from prefect.blocks.system import Secret
+
+    from linklake.runtime.blocks import read_saved_secret
+
+    Secret(value={"header": ["X-Key: hidden"]}).save("saved-keys", overwrite=True)
+    assert asyncio.run(read_saved_secret("saved-keys")) == {"header": ["X-Key: hidden"]}
+    with pytest.raises(ValueError, match="missing"):
+        asyncio.run(read_saved_secret("missing"))
 
 
 def save_secret(database, name, value):
