@@ -98,4 +98,8 @@ def await_prefect(url):
 
 
 def prefect_api(path, **body):
-    return HTTP.post(os.environ["PREFECT_API_URL"] + path, json=body).raise_for_status().json()
+    def answer():
+        response = HTTP.post(os.environ["PREFECT_API_URL"] + path, json=body)
+        return response.status_code != 503 and response  # 503: its database is locked for the moment
+
+    return until(answer).raise_for_status().json()
