@@ -84,7 +84,7 @@ def test_warc(export, name):
     with out.open("rb") as file:
         records = (record for record in ArchiveIterator(file) if record.rec_type == "response")
         bodies = {record.rec_headers["WARC-Target-URI"]: record.content_stream().read() for record in records}
-    assert bodies == {"http://a.test/": HOME.encode(), "http://a.test/0": b""}
+    assert (len(bodies), bodies["http://a.test/"], bodies["http://a.test/0"]) == (8, HOME.encode(), b"")
 
 
 def test_the_report_works_offline_and_shows_markup_as_text(lake, tmp_path, chromium):

@@ -127,7 +127,7 @@ class Catalog:
             self._pinned = Contents(self.lake)
             try:
                 return read()
-            except duckdb.IOException as error:
+            except (duckdb.IOException, FileNotFoundError) as error:
                 if str(self.lake.path) not in str(error).replace("[[]", "[") or next(tries) > MOST_TRIES:
                     raise
             finally:

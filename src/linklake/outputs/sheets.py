@@ -1,14 +1,21 @@
 """Rows as CSV, Excel or JSON Lines. Each writer returns what the user should be told."""
 
 import re
+from contextlib import suppress
+from datetime import date
 from pathlib import Path
 
+import duckdb
 from duckdb import DuckDBPyRelation as Relation
+from duckdb.func import FunctionNullHandling
+from w3lib.encoding import html_to_unicode
 
 from linklake.errors import UsageError
 from linklake.lake.catalog import Catalog, literal
 
 MAX_ROWS, MAX_CELL = 1_048_576, 32_767  # Excel's
+FIRST_DAY, LAST_DAY = date(1900, 3, 1), date(9999, 12, 30)  # Excel counts a 29 February 1900
+MAX_WHOLE = 10**15  # Excel keeps 15 digits
 FORMULA = r"^(\s*[-=+@]|[\t\r])"
 KEPT_TYPES = re.compile(r"\w*int(eger)?|float|double|decimal|boolean|date|timestamp.*")
 
@@ -38,8 +45,11 @@ def write_xlsx(catalog: Catalog, query: str, path: Path) -> list[str]:
         raise UsageError(
             f"{count:,} rows pass Excel's limit of {MAX_ROWS - 1:,}. Narrow the query, or use --format csv."
         )
-    flat.create_view("_result")
-    options = {"constant_memory": True, "remove_timezone": True, "nan_inf_to_errors": True}
+    # Without their zone, which is UTC: Python overflows when it gives one to a time in year 1.
+    zoned = [_quoted(n) for n, kind in zip(flat.columns, flat.types, strict=True) if kind.id.endswith("time zone")]
+    plain = ", ".join(f"{name}::timestamp as {name}" for name in zoned)
+    (flat.select(f"* replace ({plain})") if zoned else flat).create_view("_result")
+    options = {"constant_memory": True, "nan_inf_to_errors": True}
     with xlsxwriter.Workbook(path, options | {"default_date_format": "yyyy-mm-dd hh:mm:ss"}) as book:
         sheet = book.add_worksheet()
         sheet.add_write_handler(str, lambda _, *cell: sheet.write_string(*cell))  # never a formula or a link
@@ -49,14 +59,45 @@ def write_xlsx(catalog: Catalog, query: str, path: Path) -> list[str]:
         result = catalog.connection.execute("from _result")
         for number, row in enumerate(iter(result.fetchone, None), 1):
             cut += sum(isinstance(cell, str) and len(cell) > MAX_CELL for cell in row)
-            sheet.write_row(number, 0, [cell[:MAX_CELL] if isinstance(cell, str) else cell for cell in row])
+            sheet.write_row(number, 0, map(_cell, row))
     return [f"Cells cut at Excel's limit of {MAX_CELL:,} characters: {cut:,}. CSV keeps them whole."] if cut else []
+
+
+def _cell(value: object) -> object:
+    """What Excel cannot hold as a date or a number becomes text."""
+    if isinstance(value, date) and not FIRST_DAY.toordinal() <= value.toordinal() <= LAST_DAY.toordinal():
+        return str(value)
+    if isinstance(value, int) and abs(value) >= MAX_WHOLE:
+        return str(value)
+    return value[:MAX_CELL] if isinstance(value, str) else value
+
+
+def with_bytes_as_text(catalog: Catalog, rows: Relation) -> Relation:
+    """DuckDB would write bytes with escapes of its own. Those that are no UTF-8 are also kept whole, in NAME_base64."""
+    blobs = {name: _quoted(name) for name, kind in zip(rows.columns, rows.types, strict=True) if kind.id == "blob"}
+    if not blobs:
+        return rows
+    with suppress(duckdb.InvalidInputException):  # there is none on the first try
+        catalog.connection.remove_function("_as_text")
+    catalog.connection.create_function("_as_text", _as_text, ["blob"], "varchar", null_handling=FunctionNullHandling.SPECIAL)
+    texts = (f"coalesce(try(decode({blob})), _as_text({blob})) as {blob}" for blob in blobs.values())
+    exact = (
+        f"if(try(decode({blob})) is null, base64({blob}), null) as {_quoted(f'{name}_base64')}"
+        for name, blob in blobs.items()
+    )
+    return rows.select(f"* replace ({', '.join(texts)}), {', '.join(exact)}").select("*")
+
+
+def _as_text(content: bytes | None) -> str | None:
+    """In the encoding that the page declares. None for what is no text, such as gzip."""
+    text = None if content is None else html_to_unicode(None, content)[1]
+    return None if text is None or "\0" in text else text
 
 
 def _rows(catalog: Catalog, query: str) -> Relation:
     if (rows := catalog.query(query)) is None:
         raise UsageError(f"{query[:200]!r} gives no rows to export. Give a SELECT.")
-    return rows.select("*")  # which makes repeated column names distinct
+    return with_bytes_as_text(catalog, rows.select("*"))  # which makes repeated column names distinct
 
 
 def _flattened(rows: Relation) -> Relation:

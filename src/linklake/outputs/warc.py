@@ -1,6 +1,9 @@
-"""A web archive, with one response record for each page that has a body."""
+"""A web archive (WARC 1.1), with a response record for each row of `pages` that has a status."""
 
 import io
+import re
+from collections.abc import Iterator
+from functools import partial
 from http.client import responses
 from pathlib import Path
 from typing import Any
@@ -9,35 +12,81 @@ from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
 from linklake import __version__
+from linklake.lake.bodies import read_bodies
 from linklake.lake.catalog import Catalog
+from linklake.outputs.memory import within_limit
 
-PAGES = """
-    select url, strftime(fetched_at, '%Y-%m-%dT%H:%M:%SZ') as date, status, headers, truncated, body
-    from bodies join pages using (content_hash)
+Page = dict[str, Any]
+
+ANSWERS = """
+    create or replace temp table _answers as
+    select url, strftime(fetched_at, '%Y-%m-%dT%H:%M:%S.%fZ') as date, status, headers, size, truncated, error,
+        content_hash
+    from pages
+    where status is not null
 """
+INFO = {"software": f"linklake/{__version__}", "format": "WARC File Format 1.1"}
 # The stored body has its codings undone, so these would no longer be true of it.
 UNDONE = ("content-encoding", "transfer-encoding", "content-length")
+TRUNCATED_BY = {"too large": "length", "timeout": "time", "incomplete": "disconnect"}  # by the kind of `error`
+LINE_BREAK = re.compile(r"[\r\n]+[ \t]*")
+
+
+class _ServedHeaders(StatusAndHeaders):  # type: ignore[misc]
+    """The lake holds a header's bytes as Latin-1. warcio would percent-encode those characters as UTF-8."""
+
+    def compute_headers_buffer(self, header_filter: object = None) -> None:
+        self.headers_buff = self.to_str().encode("latin-1", "replace") + b"\r\n"
 
 
 def write_warc(catalog: Catalog, path: Path, packed: bool) -> list[str]:
-    with path.open("wb") as file:
-        writer = WARCWriter(file, gzip=packed)
-        writer.write_record(writer.create_warcinfo_record("", {"software": f"linklake/{__version__}"}))
-        for batch in catalog.query(PAGES).to_arrow_reader(100):
-            for page in batch.to_pylist():
-                writer.write_record(_record(writer, page))
+    within_limit(catalog, partial(_write, catalog, path, packed))
     return []
 
 
-def _record(writer: WARCWriter, page: dict[str, Any]) -> Any:
-    headers = [(name, " ".join(value.split())) for name, value in page["headers"] if name not in UNDONE]
-    headers.append(("content-length", str(len(page["body"]))))
+def _write(catalog: Catalog, path: Path, packed: bool) -> None:
+    with path.open("wb") as file:
+        writer = WARCWriter(file, gzip=packed, warc_version="1.1")
+        writer.write_record(writer.create_warcinfo_record("", INFO))
+        for page, body in _answers(catalog):
+            writer.write_record(_record(writer, page, body))
+
+
+def _answers(catalog: Catalog) -> Iterator[tuple[Page, bytes | None]]:
+    """Those with a body, in the order in which the bodies are stored, and then the rest."""
+    catalog.execute(ANSWERS)
+    for batch in read_bodies(catalog, "_answers", ["content_hash", "body"]):
+        bodies = dict(zip(batch["content_hash"].to_pylist(), batch["body"], strict=True))
+        for page in _pages(catalog, "content_hash in (select unnest(?))", [list(bodies)]):
+            yield page, bodies[page["content_hash"]].as_py()
+    for page in _pages(catalog, "content_hash is null"):
+        yield page, None
+
+
+def _pages(catalog: Catalog, condition: str, parameters: object = None) -> Iterator[Page]:
+    result = catalog.connection.execute(f"from _answers where {condition}", parameters)
+    names = [column[0] for column in result.description]
+    return (dict(zip(names, row, strict=True)) for row in iter(result.fetchone, None))
+
+
+def _record(writer: WARCWriter, page: Page, body: bytes | None) -> Any:
+    payload, status = body or b"", page["status"]
+    headers = [(name, LINE_BREAK.sub(" ", value)) for name, value in page["headers"].items() if name not in UNDONE]
+    headers.append(("content-length", str(len(payload))))
+    reason = _truncation(page, body)
     return writer.create_warc_record(
         page["url"],
         "response",
-        payload=io.BytesIO(page["body"]),
-        length=len(page["body"]),
-        http_headers=StatusAndHeaders(f"{page['status']} {responses.get(page['status'], '')}", headers, "HTTP/1.1"),
-        warc_headers_dict={"WARC-Date": page["date"]}
-        | ({"WARC-Truncated": "unspecified"} if page["truncated"] else {}),
+        payload=io.BytesIO(payload),
+        length=len(payload),
+        http_headers=_ServedHeaders(f"{status} {responses.get(status, '')}", headers, "HTTP/1.1"),
+        warc_headers_dict={"WARC-Date": page["date"]} | ({"WARC-Truncated": reason} if reason else {}),
     )
+
+
+def _truncation(page: Page, body: bytes | None) -> str | None:
+    """Why the record lacks some or all of the body, in the words of WARC 1.1, 5.15. A redirect is whole without."""
+    if body is None:
+        is_whole = page["size"] == 0 or page["status"] == 204 or 300 <= page["status"] < 400
+        return None if is_whole else "unspecified"
+    return TRUNCATED_BY.get((page["error"] or "").partition(":")[0], "unspecified") if page["truncated"] else None

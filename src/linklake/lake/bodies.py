@@ -1,0 +1,39 @@
+"""The stored bodies, a few megabytes at a time. DuckDB reads 2,048 rows at once, however large they are."""
+
+from collections.abc import Iterator
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from linklake.lake.catalog import Catalog
+
+# The same choice among the copies of a body as in the view `bodies`.
+COPIES = """
+    create or replace temp table _body_copies as
+    select content_hash, max(filename) as filename
+    from (select content_hash, filename from _bodies union all select content_hash, filename from _live_bodies)
+    where content_hash in (select content_hash from {})
+    group by content_hash
+    order by filename
+"""
+
+
+def read_bodies(catalog: Catalog, named_in: str, columns: list[str] | None = None) -> Iterator[pa.Table]:
+    """Each body whose content_hash is in that table or view, once. The Parquet row groups are bounded in bytes."""
+    catalog.execute(COPIES.format(named_in))
+    for (path,) in catalog.connection.execute("select distinct filename from _body_copies order by all").fetchall():
+        with pq.ParquetFile(path) as file:
+            for group in range(file.num_row_groups):
+                hashes = file.read_row_group(group, ["content_hash"], use_threads=False)[0].to_pylist()
+                if rows := _take(catalog, path, hashes):
+                    yield file.read_row_group(group, columns, use_threads=False).take(rows)
+
+
+def _take(catalog: Catalog, path: str, hashes: list[str]) -> list[int]:
+    """The rows of a group that are wanted and have not been read yet."""
+    taken = catalog.connection.execute(
+        "delete from _body_copies where filename = ? and content_hash in (select unnest(?)) returning content_hash",
+        [path, hashes],
+    )
+    rows = {content_hash: row for row, content_hash in enumerate(hashes)}
+    return sorted(rows[content_hash] for (content_hash,) in taken.fetchall())
