@@ -1,5 +1,6 @@
 """seed ─► for each level: fetch ─► extract ─► dedupe; then publish ─► profile ─► rank ─► compare."""
 
+from dataclasses import replace
 from typing import Annotated
 
 from prefect import flow
@@ -10,7 +11,7 @@ from linklake.crawling.commands import crawl_spec
 from linklake.crawling.session import Session
 from linklake.crawling.spec import CrawlSpec, MakeSpec, has_pages, match_unfinished
 from linklake.errors import CrawlError
-from linklake.inputs.seeds import read_seeds
+from linklake.inputs.seeds import distinct_urls, read_seed_rows
 from linklake.lake.crawls import CrawlRecord
 from linklake.runtime.advice import advising
 from linklake.runtime.artifacts import reporting, update_files
@@ -38,7 +39,8 @@ def crawl(seeds: Seeds, settings: Annotated[Settings, FIELD_DEFAULTS] = Settings
 @advising()
 def run_crawl(make_spec: MakeSpec, seeds: list[str], settings: Settings) -> Summary:
     secrets = gather_credentials(settings, seeds)
-    spec = make_spec(read_seeds(seeds, secrets.logins, keep_session_ids=not settings.traps), settings)
+    rows = read_seed_rows(seeds, secrets.logins, keep_session_ids=not settings.traps, skip_bad=settings.skip_bad_seeds)
+    spec = replace(make_spec(distinct_urls(rows), settings), seed_rows=rows)
     with open_session(settings, secrets, spec.seeds) as (session, submitter):
         unfinished, superseded = match_unfinished(session.lake, spec)
         for old in superseded:

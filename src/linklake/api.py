@@ -1,5 +1,6 @@
 """Runs a flow from Python or the command line. Input is checked before Prefect is even imported."""
 
+import json
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -13,7 +14,7 @@ from linklake.analysis.summary import Summary
 from linklake.crawling import commands
 from linklake.crawling.spec import MakeSpec, match_unfinished
 from linklake.credentials import Credentials
-from linklake.inputs.seeds import Seed, read_seeds
+from linklake.inputs.seeds import Seed, SeedRow, distinct_urls, is_file, read_seed_rows, save_rows
 from linklake.inputs.site_lists import SiteLists
 from linklake.lake.layout import Lake
 from linklake.lake.lock import check_writable
@@ -74,22 +75,23 @@ def _start_crawl(
     flow: str, make_spec: MakeSpec, seeds: Seeds, settings: Settings, secrets: Credentials, **parameters: object
 ) -> Summary:
     many = seeds if isinstance(seeds, Iterable) and not isinstance(seeds, str) else [seeds]
-    addresses = read_seeds(many, secrets.logins, keep_session_ids=not settings.traps)
+    rows = read_seed_rows(many, secrets.logins, keep_session_ids=not settings.traps, skip_bad=settings.skip_bad_seeds)
     check_writable(lake := Lake(settings.lake))
-    match_unfinished(lake, make_spec(addresses, settings))
-    with _as_parameter(addresses) as parameter:
+    match_unfinished(lake, make_spec(distinct_urls(rows), settings))
+    with _as_parameter(rows) as parameter:
         summary: Summary = _call_flow(flow, settings, secrets, seeds=parameter, **parameters)
     return summary
 
 
 @contextmanager
-def _as_parameter(seeds: list[str]) -> Iterator[list[str]]:
-    if sum(map(len, seeds)) <= INLINE_SEEDS:
-        yield seeds
+def _as_parameter(rows: list[SeedRow]) -> Iterator[list[str]]:
+    """The seeds as they were given, if they fit and the flow would read them the same way again; else a file."""
+    inputs = [row.input for row in rows]
+    if len(json.dumps(inputs)) <= INLINE_SEEDS and all(row.url and not is_file(row.input) for row in rows):
+        yield inputs
         return
     with tempfile.TemporaryDirectory() as folder:
-        (path := Path(folder, "seeds.txt")).write_text("\n".join(seeds), encoding="utf-8")
-        yield [str(path)]
+        yield [str(save_rows(rows, Path(folder)))]
 
 
 def _call_flow(flow: str, settings: Settings, secrets: Credentials, **parameters: object) -> Any:

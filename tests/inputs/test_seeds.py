@@ -1,7 +1,9 @@
 import pytest
+import xlsxwriter
 
 from linklake import UsageError
-from linklake.inputs.seeds import read_seeds
+from linklake.api import _as_parameter
+from linklake.inputs.seeds import read_seed_rows, read_seeds
 
 CLEAN = ["https://example.com/", "https://xn--bcher-kva.example/a,b?c=1;d"]
 SECOND = "bücher.example/a,b?c=1;d"
@@ -49,3 +51,77 @@ def test_an_argument_with_a_scheme_is_never_a_file():
     assert read_seeds(["http://a.example/robots.txt", "localhost:8000", "127.0.0.1:81/a"], {}) == [
         "http://a.example/robots.txt", "https://localhost:8000/", "https://127.0.0.1:81/a"
     ]  # fmt: skip
+
+
+def workbook(path, **sheets):
+    with xlsxwriter.Workbook(path, {"strings_to_urls": False}) as book:
+        for name, rows in sheets.items():
+            sheet = book.add_worksheet(name)
+            for number, row in enumerate(rows):
+                sheet.write_row(number, 0, row)
+            if name == "hidden":
+                sheet.hide()
+    return str(path)
+
+
+@pytest.mark.parametrize(
+    "sheets",
+    [
+        {"a": [["example.com"], [SECOND]]},
+        {"a": [[], [None, " example.com "], [], [None, SECOND]], "notes": [["made", 2024]]},
+        {"a": [["Our sites"], [], ["#", "Name", "Website"], [1, "Ex", "example.com"], [2, "-"], [3, True, SECOND]]},
+        {"notes": [["from", "x.example"]], "a": [["URL"], ["example.com"]], "b": [["n", "url"], [1, SECOND]]},
+        {"a": [["url"], ["example.com"], [SECOND]], "hidden": [["url"], ["x.example"]], "empty": []},
+    ],
+)
+@pytest.mark.parametrize("name", ["a.xlsx", "a.XLS", "a.com"])
+def test_spreadsheets(tmp_path, name, sheets):
+    assert read_seeds([workbook(tmp_path / name, **sheets)], {}) == CLEAN
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ([[], ["url"], ["example.com"], [2024]], "sheet 'a', row 4: '2024' is no URL.*--skip-bad-seeds"),
+        ([["Ex", "example.com"]], "sheet 'a' has several columns"),
+        ([], "no seed"),
+    ],
+)
+def test_a_fault_in_a_spreadsheet_is_named(tmp_path, rows, message):
+    with pytest.raises(UsageError, match=message):
+        read_seeds([workbook(tmp_path / "a.xlsx", a=rows)], {})
+
+
+def test_a_file_is_never_taken_for_a_domain(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "example.org").mkdir()
+    for name in ("sites.list", "sites.md", "text.xls", "sites"):
+        (tmp_path / name).write_text("example.com")
+        assert read_seeds([name, "example.org"], {}) == ["https://example.com/", "https://example.org/"]
+    (tmp_path / "a.zip").write_bytes(b"PK\x03\x04 and no more")
+    (tmp_path / "a.pdf").write_bytes(b"%PDF\0\nexample.com")
+    for name, message in {"a.zip": "as a spreadsheet", "a.pdf": "neither text", "none.ods": "Cannot read"}.items():
+        with pytest.raises(UsageError, match=message):
+            read_seed_rows([name], {}, skip_bad=True)
+
+
+ROWS = {
+    "Example.com/@me#top": ("Example.com/@me#top", "https://example.com/@me"),
+    "http://me:s3cret@x@a.example/?to=b@c": ("http://a.example/?to=b@c", "http://a.example/?to=b@c"),
+    "HTTP://s3cret@a.example": ("HTTP://a.example", "http://a.example/"),
+    "http://me:s3cret/x y@a.example/": ("http://***@a.example/", None),
+    "ftp://s3cret@a.example": ("ftp://***@a.example", None),
+    "me:s3cret@a.example": ("***@a.example", None),
+    "see http://me:s3cret@a.example": ("***@a.example", None),
+    "me@a.example": ("me@a.example", None),
+    "a.example/list.txt": ("a.example/list.txt", "https://a.example/list.txt"),
+}
+
+
+@pytest.mark.parametrize(("text", "row"), ROWS.items())
+def test_rows_reach_the_flow_as_given_but_without_passwords(tmp_path, text, row):
+    (path := tmp_path / "a.txt").write_text(f"example.com\n{text}\nexample.com")
+    rows = read_seed_rows([path], {}, skip_bad=True)
+    assert rows == [("example.com", CLEAN[0]), row, ("example.com", CLEAN[0])]
+    with _as_parameter(rows) as parameter:
+        assert read_seed_rows(parameter, {}) == rows

@@ -37,7 +37,7 @@ def targets(document):
         f"\ufeff{A}\r\n\r\n  {B}  \r\n",
         gzip.compress(f"{A}\r{B}".encode()),
         rss("a", B).body,
-        '<feed xmlns="http://www.w3.org/2005/Atom"><entry><link href="a"/></entry><entry><id>b</id></entry></feed>',
+        '<feed><entry><link href="a"/></entry><entry><id>c</id><link href="b"/></entry></feed>',
     ],
     ids=range(13),
 )
@@ -97,3 +97,30 @@ def test_crawler_commons_files():
     assert [name for name, document in documents.items() if not document.links] == []
     assert len(documents["sitemap-images.xml"].links) == 1
     assert {link.kind for link in documents["sitemap.index.xml"].links} == {"sitemap_file"}
+
+
+@pytest.mark.parametrize(
+    ("item", "expected"),
+    [
+        (f"<guid>{A}</guid>", [A]),
+        (f'<guid isPermaLink="True"> <![CDATA[{A}]]> </guid><link/>', [A]),
+        ("<guid>/a?x&amp;y</guid>", [A + "?x&y"]),
+        (f"<guid>{B}</guid><link>{A}</link>", [A]),
+        (f'<guid isPermaLink="false">{A}</guid>', []),
+        ("<guid>12345</guid>", []),
+        ('<guid isPermaLink="true">5f2b at a.test</guid>', []),
+        ("<guid>urn:uuid:1</guid>", []),
+    ],
+)
+def test_a_guid_is_a_link_only_if_it_is_a_permalink(item, expected):
+    assert targets(read(f'<rss version="2.0"><channel><item>{item}</item></channel></rss>')) == expected
+
+
+@pytest.mark.parametrize(
+    ("links", "expected"),
+    [("", []), ('<link rel="enclosure" href="a"/>', []), ('<link type="application/pdf" href="a"/>', [A])],
+)
+@pytest.mark.parametrize("name", [B, "b"])
+def test_an_atom_id_is_no_link(name, links, expected):
+    feed = f'<feed xmlns="http://www.w3.org/2005/Atom"><entry><id>{name}</id>{links}</entry></feed>'
+    assert targets(read(feed)) == expected

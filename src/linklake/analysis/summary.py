@@ -131,7 +131,8 @@ def summarize(catalog: Catalog, crawl_id: int) -> Summary:
         pending=skipped.pop("pending", 0),
         statuses=dict(statuses),
         skipped=skipped,
-        warnings=_redirect_warnings(catalog, mine) if "redirected" in dict(statuses) else (),
+        warnings=_seed_warnings(catalog, mine)
+        + (_redirect_warnings(catalog, mine) if "redirected" in dict(statuses) else ()),
         given_up=_given_up(catalog, mine) if skipped.keys() & {"host_down", "robots_unreachable"} else (),
         failure=_failure(catalog, mine) if crawl["state"] == "failed" else None,
     )
@@ -146,6 +147,11 @@ def current_summaries(catalog: Catalog) -> list[Summary]:
     busy = is_busy(catalog.lake)
     summaries = [summarize(catalog, crawl_id) for (crawl_id,) in found]
     return [replace(s, state="interrupted") if s.state == "running" and not busy else s for s in summaries]
+
+
+def _seed_warnings(catalog: Catalog, mine: str) -> tuple[str, ...]:
+    ((bad,),) = catalog.execute(f"select len(seed_urls) - list_count(seed_urls) from crawls {mine}").fetchall()
+    return (f"Skipped {count(bad, 'bad seed')}; see the view seed_results.",) if bad else ()
 
 
 def _redirect_warnings(catalog: Catalog, mine: str) -> tuple[str, ...]:

@@ -33,7 +33,9 @@ VALUES_HELP = """values:
 
 
 def add_seeds(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("seeds", nargs="+", metavar="SEED", help="A URL, a bare domain, or a .txt, .csv or .tsv file.")
+    parser.add_argument(
+        "seeds", nargs="+", metavar="SEED", help="A URL, a bare domain, or a list: text, CSV or a spreadsheet."
+    )
 
 
 def add_settings(

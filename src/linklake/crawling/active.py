@@ -26,6 +26,8 @@ class ActiveCrawl:
     def __init__(self, session: Session, spec: CrawlSpec, unfinished: CrawlRecord | None) -> None:
         self.session, self.spec, self.lake, self.settings = session, spec, session.lake, spec.settings
         self.record = unfinished or CrawlRecord(crawls.next_id(self.lake), spec.kind, spec.seeds, "{}")
+        if spec.seed_rows:  # on a resume too, since bad rows may have been taken out
+            self.record.seed_inputs, self.record.seed_urls = map(list, zip(*spec.seed_rows, strict=True))
         self.crawl_id, self.resumed = self.record.crawl_id, unfinished is not None
         new_limits = self._new_limits() if self.resumed else []
         self._save_settings({UNCHECKED: new_limits} if new_limits else {})

@@ -18,7 +18,7 @@ from linklake.lake.schema import BODIES, LINKS, PAGE_PARTS, REQUESTS, Table
 from linklake.parse.css import read_css
 from linklake.parse.document import Document, Link
 from linklake.parse.html import HTML_TYPES, is_html, read_html
-from linklake.parse.listings import read_listing
+from linklake.parse.listings import is_sitemap, read_listing
 from linklake.settings import Settings
 from linklake.urls.domains import split_host
 from linklake.urls.normalize import normalize, opens_an_app
@@ -87,7 +87,8 @@ def read_document(request: CrawlRequest, reply: Reply, settings: Settings) -> Do
         return Document()
     if reply.media_type == "text/css" and not request.listing and reply.status == 200:
         return read_css(request.url, reply.headers, reply.body, keep_session_ids=not settings.traps)
-    html = is_html(reply.media_type, reply.body)
+    is_seeded_sitemap = settings.sitemaps and not request.depth and not request.listing and is_sitemap(reply.body)
+    html = is_html(reply.media_type, reply.body) and not is_seeded_sitemap
     if (reply.status or 0) < 300 and (request.listing or ((settings.sitemaps or settings.feeds) and not html)):
         if listing := read_listing(request.url, reply.headers, reply.body, settings):
             return listing

@@ -7,6 +7,7 @@ from typing import Any
 from linklake.errors import UsageError
 from linklake.frontier.rules import Rules
 from linklake.frontier.scope import Scope
+from linklake.inputs.seeds import SeedRow
 from linklake.inputs.site_lists import SiteList, SiteLists
 from linklake.lake import crawls, parquet
 from linklake.lake.crawls import CrawlRecord
@@ -33,6 +34,7 @@ class CrawlSpec:
     max_good_pages: int | None = None
     suffix: str | None = None  # every host under it is in scope
     files: OutputFiles | None = None
+    seed_rows: list[SeedRow] = field(default_factory=list)  # as a user gave them
 
     @property
     def stored_settings(self) -> dict[str, Any]:

@@ -54,7 +54,11 @@ class Downloader:
         types = (
             HTML_TYPES + UNKNOWN_TYPES + styles + (listings.XML_TYPES if settings.sitemaps or settings.feeds else ())
         )
-        types += listings.OTHER_TYPES if settings.sitemaps and not request.depth else ()  # a seed may be a sitemap
+        if settings.sitemaps and not request.depth:  # a seed may be a sitemap
+            wanted = (
+                (lambda _: True) if listings.NAME.match(request.url) else (types + listings.OTHER_TYPES).__contains__
+            )
+            return HttpRequest(request.url, settings.max_size, wanted, conditions, higher_limit=listings.size_limit)
         return HttpRequest(request.url, settings.max_size, types.__contains__, conditions)
 
     def _follow(self, request: CrawlRequest, first: Reply) -> Coroutine[Reply]:

@@ -37,6 +37,7 @@ class HttpRequest:
     wanted: Callable[[str], bool]  # whether to download a body of this media type
     headers: dict[str, str] = field(default_factory=dict)
     timeout: float | None = None  # instead of --timeout
+    higher_limit: Callable[[bytes], int] | None = None  # asked with the start of a body that passes `max_size`
 
 
 @dataclass(slots=True)
@@ -136,17 +137,19 @@ class Client:
             if response.length_remaining is not None and response.length_remaining <= DRAIN:
                 _drain(response)
             return
-        body = bytearray()
+        body, limit = bytearray(), request.max_size
         try:
             # read1 hands over each piece as it comes, so what arrived before a failure is kept.
-            while len(body) <= request.max_size and (chunk := response.read1(CHUNK, decode_content=True)):
+            while len(body) <= limit and (chunk := response.read1(CHUNK, decode_content=True)):
                 body += chunk
+                if len(body) > limit and request.higher_limit:
+                    limit = max(limit, request.higher_limit(bytes(body[:CHUNK])))
         finally:
-            reply.body = bytes(body[: request.max_size])
-        if len(body) > request.max_size:
+            reply.body = bytes(body[:limit])
+        if len(body) > limit:
             reply.truncated, reply.error = (
                 True,
-                f"too large: cut at the size limit of {request.max_size} bytes",
+                f"too large: cut at the size limit of {limit} bytes",
             )
 
     def _explain(self, error: BaseException, reply: Reply) -> None:

@@ -9,14 +9,18 @@ from pathlib import Path
 
 from w3lib.encoding import html_to_unicode
 
-from linklake.credentials import without_password
 from linklake.errors import UsageError
+from linklake.inputs.workbooks import is_workbook, read_sheets
 from linklake.urls.normalize import host_of, normalize
 
 SCHEME = re.compile(r"[a-z][a-z0-9+.-]*://", re.I)
 HOST_NAME = re.compile(r"([\w-]+\.)+[\w-]+|localhost|\[.*\]")
 URL_HEADING = re.compile(r"(\w+[ _-])?(url|uri|link|address|web ?site|site|domain|host|seed|homepage)s?", re.I)
+USER_INFO = re.compile(r"^(https?:[/\\]+)[^/\\?#]*@", re.I)
+# In text that is no URL, a password may hold any character, a slash too.
+MAYBE_LOGIN = re.compile(r"^([a-z]+://).*@|^(?!mailto:)[^:]*:.*@", re.I | re.S)
 
+Entries = list[tuple[int, str]]
 Rows = list[tuple[int, list[str]]]  # each with its line number
 
 
@@ -40,8 +44,17 @@ def as_url(text: str, keep_session_ids: bool = False) -> str | None:
 def require_url(where: str, text: str, keep_session_ids: bool = False) -> str:
     if url := as_url(text, keep_session_ids):
         return url
-    shown = without_password(text)[:200]
-    raise UsageError(f"{where} {shown!r} is no URL. Write it as https://example.com/ or example.com.")
+    raise UsageError(no_url(where, text))
+
+
+def no_url(where: str, text: str) -> str:
+    return f"{where} {without_login(text)[:200]!r} is no URL. Write it as https://example.com/ or example.com."
+
+
+def without_login(text: str) -> str:
+    if "@" not in text:
+        return text
+    return USER_INFO.sub(r"\1", text) if as_url(text) else MAYBE_LOGIN.sub(r"\1***@", text)
 
 
 def with_scheme(text: str) -> str:
@@ -49,42 +62,86 @@ def with_scheme(text: str) -> str:
 
 
 def read_text(path: Path) -> str:
-    try:
-        return html_to_unicode(None, path.expanduser().read_bytes())[1]
-    except OSError as error:
-        raise UsageError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+    return html_to_unicode(None, _read_bytes(path))[1]
 
 
 def read_list(path: Path) -> Iterator[tuple[str, str]]:
     """The entries of a list, each after a phrase that says where it stands."""
-    text = read_text(path)
+    content = _read_bytes(path)
+    for place, entries in (_workbook_entries if is_workbook(content) else _text_entries)(content, path):
+        for number, entry in entries:
+            entry = re.sub(r"(^|\s)#.*", "", entry.strip().strip("\u200b\ufeff\x1a")).strip().strip("\"'“”")
+            if entry.strip(",;"):
+                yield f"{place} {number}:", entry
+
+
+def _read_bytes(path: Path) -> bytes:
+    try:
+        return path.expanduser().read_bytes()
+    except OSError as error:
+        raise UsageError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+
+
+def _text_entries(content: bytes, path: Path) -> Iterator[tuple[str, Entries]]:
+    if "\0" in (text := html_to_unicode(None, content)[1]):
+        raise UsageError(f"{path} is neither text nor a spreadsheet. Save the list as .txt in UTF-8, .csv or .xlsx.")
     entries = _column(text, path)
-    for number, entry in enumerate(text.splitlines(), 1) if entries is None else entries:
-        entry = re.sub(r"(^|\s)#.*", "", entry.strip().strip("\u200b\ufeff\x1a")).strip().strip("\"'“”")
-        if entry.strip(",;"):
-            yield f"{path}, line {number}:", entry
+    yield f"{path}, line", list(enumerate(text.splitlines(), 1)) if entries is None else entries
 
 
-def _column(text: str, path: Path) -> list[tuple[int, str]] | None:
+def _workbook_entries(content: bytes, path: Path) -> Iterator[tuple[str, Entries]]:
+    """Of each sheet that has URLs. A sheet of notes that names one is left out, if another has a URL heading."""
+    sheets = {
+        f"{path}, sheet {name!r}": _below_headings([(n, row) for n, row in enumerate(cells, 1) if _is_data(row)])
+        for name, cells in read_sheets(content, path).items()
+    }
+    headed = {place: (headings, body) for place, (headings, body) in sheets.items() if headings}
+    for place, (headings, body) in (headed or sheets).items():
+        if headings:
+            yield f"{place}, row", _cells(body, _choose(headings, body, place))
+        elif any(as_url(cell) for _, row in body for cell in row if cell):
+            first, *others = {index for _, row in body for index, cell in enumerate(row) if cell}
+            if others:
+                raise _no_heading(place)
+            yield f"{place}, row", _cells(body, first)
+
+
+def _column(text: str, path: Path) -> Entries | None:
     """The cells under a spreadsheet's URL heading. None for a list that has no such heading."""
-    readings = [_split(text, delimiter, path) for delimiter in ",;\t"]
+    readings = [_below_headings(_split(text, delimiter, path)) for delimiter in ",;\t"]
     headings, body = max(readings, key=lambda reading: len(reading[0]))
     if headings:
-        index = _choose(headings, body, path)
-        return [(number, row[index]) for number, row in body if index < len(row)]
+        return _cells(body, _choose(headings, body, str(path)))
     first_rows = (row for _, rows in readings for _, row in rows[:1] if not SCHEME.match(row[0]))
     if path.suffix.lower() != ".txt" and any(sum(map(bool, row)) > 1 for row in first_rows):
-        raise UsageError(f"{path} has several columns, and none is headed `url`. Give the URLs' column that heading.")
+        raise _no_heading(str(path))
     return None
 
 
-def _split(text: str, delimiter: str, path: Path) -> tuple[list[str], Rows]:
-    """The last row with a URL heading above the first URL, and the rows below it."""
+def _no_heading(place: str) -> UsageError:
+    return UsageError(f"{place} has several columns, and none is headed `url`. Give the URLs' column that heading.")
+
+
+def _cells(body: Rows, index: int) -> Entries:
+    return [(number, row[index]) for number, row in body if index < len(row)]
+
+
+def _is_data(row: list[str]) -> bool:
+    """A lone # heads a column of numbers, and starts no comment."""
+    return bool(row) and (not row[0].startswith("#") or (row[0] == "#" and any(map(URL_HEADING.fullmatch, row))))
+
+
+def _split(text: str, delimiter: str, path: Path) -> Rows:
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
     try:
-        rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader if row and row[0][:1] != "#"]
+        rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
     except csv.Error as error:
         raise UsageError(f"{path}, line {reader.line_num}: {error}. Give one URL on each line.") from None
+    return [(number, row) for number, row in rows if _is_data(row)]
+
+
+def _below_headings(rows: Rows) -> tuple[list[str], Rows]:
+    """The last row with a URL heading above the first URL, and the rows below it."""
     above = itertools.takewhile(lambda row: not any(map(as_url, row[1])), rows)
     for start, (_, headings) in reversed(list(enumerate(above, 1))):
         if any(map(URL_HEADING.fullmatch, headings)):
@@ -92,7 +149,7 @@ def _split(text: str, delimiter: str, path: Path) -> tuple[list[str], Rows]:
     return [], rows
 
 
-def _choose(headings: list[str], body: Rows, path: Path) -> int:
+def _choose(headings: list[str], body: Rows, place: str) -> int:
     """Of several likely columns, the one called `url`, else the only one that holds URLs."""
     columns = [index for index, heading in enumerate(headings) if URL_HEADING.fullmatch(heading)]
     exact = [index for index in columns if headings[index].lower() in ("url", "urls")]
@@ -100,5 +157,5 @@ def _choose(headings: list[str], body: Rows, path: Path) -> int:
     chosen = exact or filled or columns[:1]
     if len(chosen) > 1:
         names = " and ".join(repr(headings[index]) for index in chosen)
-        raise UsageError(f"{path} has URLs under {names}. Head only the one to crawl `url`.")
+        raise UsageError(f"{place} has URLs under {names}. Head only the one to crawl `url`.")
     return chosen[0]

@@ -1,33 +1,80 @@
 """Seeds as people give them: URLs, bare domains, and files of either."""
 
 import base64
+import json
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import unquote_to_bytes
 
 from ada_url import URL
 
 from linklake.errors import UsageError
-from linklake.inputs.lists import SCHEME, read_list, require_url, with_scheme
+from linklake.inputs import workbooks
+from linklake.inputs.lists import SCHEME, as_url, no_url, read_list, with_scheme, without_login
 from linklake.urls.normalize import host_of
 
 Seed = str | os.PathLike[str]
+LIST_SUFFIXES = (".txt", ".csv", ".tsv", *workbooks.SUFFIXES)
+SAVED_ROWS = ".linklake-seeds"  # the suffix of a file from `save_rows`
+
+
+class SeedRow(NamedTuple):
+    input: str  # as it was given, less any user and password
+    url: str | None  # None for a bad row
 
 
 def read_seeds(seeds: Iterable[Seed], logins: dict[str, str], keep_session_ids: bool = False) -> list[str]:
-    """The distinct URLs, in order. A password in one moves to `logins`, as an Authorization value by host."""
-    urls: dict[str, None] = {}
+    return distinct_urls(read_seed_rows(seeds, logins, keep_session_ids))
+
+
+def read_seed_rows(
+    seeds: Iterable[Seed], logins: dict[str, str], keep_session_ids: bool = False, skip_bad: bool = False
+) -> list[SeedRow]:
+    """Every row, in order. A password in one moves to `logins`, as an Authorization value by host."""
+    rows: list[SeedRow] = []
     for seed in seeds:
-        for where, text in read_list(Path(seed)) if is_file(seed) else [("The seed", str(seed).strip())]:
-            urls[url := require_url(where, text, keep_session_ids)] = None
-            if "@" in text and (typed := URL(with_scheme(text))).username:
+        if str(seed).endswith(SAVED_ROWS) and is_file(seed):
+            rows += _saved_rows(Path(seed))
+            continue
+        for where, text in _entries(seed):
+            if not (url := as_url(text, keep_session_ids)) and not skip_bad:
+                raise UsageError(f"{no_url(where, text)} To crawl the other seeds, pass --skip-bad-seeds.")
+            if url and "@" in text and (typed := URL(with_scheme(text))).username:
                 login = unquote_to_bytes(f"{typed.username}:{typed.password}")
                 logins[host_of(url)] = "Basic " + base64.b64encode(login).decode()
-    if not urls:
+            rows.append(SeedRow(without_login(text), url))
+    if not any(row.url for row in rows):
         raise UsageError("There is no seed. Give a URL, a domain, or a file with one on each line.")
-    return list(urls)
+    return rows
+
+
+def distinct_urls(rows: Iterable[SeedRow]) -> list[str]:
+    return list(dict.fromkeys(row.url for row in rows if row.url))
 
 
 def is_file(seed: Seed) -> bool:
-    return not isinstance(seed, str) or (seed.lower().endswith((".txt", ".csv", ".tsv")) and not SCHEME.match(seed))
+    """A folder may well be named after the domain that is crawled into it."""
+    if not isinstance(seed, str):
+        return True
+    path = os.path.expanduser(seed)  # noqa: PTH111 - these take any text, where Path's methods may raise
+    exists = os.path.exists(path) and not os.path.isdir(path)  # noqa: PTH110, PTH112
+    return (exists or seed.lower().endswith(LIST_SUFFIXES)) and not SCHEME.match(seed)
+
+
+def save_rows(rows: list[SeedRow], folder: Path) -> Path:
+    """A file that gives exactly these rows again, whatever text they hold."""
+    (path := folder / f"rows{SAVED_ROWS}").write_text(json.dumps(rows), encoding="ascii")
+    return path
+
+
+def _saved_rows(path: Path) -> Iterator[SeedRow]:
+    return (SeedRow(*row) for row in json.loads(path.read_bytes()))
+
+
+def _entries(seed: Seed) -> Iterable[tuple[str, str]]:
+    if is_file(seed):
+        return read_list(Path(seed))
+    # An argument in another encoding than the locale's has lone surrogates, which cannot be stored.
+    return [("The seed", str(seed).strip().encode(errors="replace").decode())]

@@ -29,6 +29,8 @@ class CrawlRecord:
     finished_at: datetime | None = None
     state: str = "running"
     stop_reason: str | None = None
+    seed_inputs: list[str] | None = None
+    seed_urls: list[str | None] | None = None
 
     @property
     def stored_settings(self) -> dict[str, Any]:

@@ -45,6 +45,8 @@ CRAWLS = table(
     ("stop_reason", TEXT, "`exhausted`, `interrupted`, `restart`, `network`, `nothing_fetched`, or the limit's name."),
     ("seeds", TEXTS, "The URLs that it started from."),
     ("settings", TEXT, "The settings of its last run, as JSON."),
+    ("seed_inputs", TEXTS, "Each seed as it was given, without its password; null under monitor. See `seed_results`."),
+    ("seed_urls", TEXTS, "The URL of each of those, or null where it is none."),
 )
 PAGES = table(
     "pages",

@@ -79,7 +79,9 @@ def with_bytes_as_text(catalog: Catalog, rows: Relation) -> Relation:
         return rows
     with suppress(duckdb.InvalidInputException):  # there is none on the first try
         catalog.connection.remove_function("_as_text")
-    catalog.connection.create_function("_as_text", _as_text, ["blob"], "varchar", null_handling=FunctionNullHandling.SPECIAL)
+    catalog.connection.create_function(
+        "_as_text", _as_text, ["blob"], "varchar", null_handling=FunctionNullHandling.SPECIAL
+    )
     texts = (f"coalesce(try(decode({blob})), _as_text({blob})) as {blob}" for blob in blobs.values())
     exact = (
         f"if(try(decode({blob})) is null, base64({blob}), null) as {_quoted(f'{name}_base64')}"

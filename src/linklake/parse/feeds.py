@@ -1,14 +1,20 @@
 """RSS and Atom."""
 
+import html
 import io
+import re
 from datetime import UTC, datetime
 from typing import Any
 
 import feedparser
 
 from linklake.parse.document import MAX_LINKS, TOO_MANY_LINKS, Document, Link, tidy
+from linklake.parse.sitemaps import REFERENCE
 from linklake.settings import Settings
 from linklake.urls.normalize import normalize
+
+GUID = re.compile(r"<guid\b([^<>]*+)>\s*+(?:<!\[CDATA\[\s*+([^<]*?)\]\]>|([^<]*+))", re.I)
+PERMALINK = re.compile(r"""ispermalink\s*=\s*["']\s*(\w*)""", re.I)
 
 
 def read_feed(url: str, xml: str, settings: Settings) -> Document:
@@ -19,16 +25,42 @@ def read_feed(url: str, xml: str, settings: Settings) -> Document:
         sanitize_html=False,
         resolve_relative_uris=False,
     )
+    permalinks = _permalinks(xml, url)
     links = [
         Link(target, "entry", text=tidy(entry.get("title")), lastmod=_time(entry))
         for entry in feed.entries
-        if entry.get("link") and (target := normalize(entry.link, url, keep_session_ids=not settings.traps))
+        if (href := _href(entry, url, permalinks))
+        and (target := normalize(href, url, keep_session_ids=not settings.traps))
     ]
     error = f"broken feed: {feed.bozo_exception}"[:200] if feed.bozo else None
     if len(body) > settings.max_size:
         error = f"too large: cut at the size limit of {settings.max_size} bytes"
     error = TOO_MANY_LINKS if len(links) > MAX_LINKS else error
     return Document("feed", links[:MAX_LINKS], error=error, columns={"title": tidy(feed.feed.get("title"))})
+
+
+def _href(entry: Any, url: str, permalinks: set[str | None]) -> str | None:
+    """feedparser's `link` falls back on any id, so only that of a link element is taken."""
+    hrefs = [link["href"] for link in entry.get("links", ()) if link.get("rel") == "alternate" and link.get("href")]
+    if hrefs:
+        return str(entry.link if entry.get("link") in hrefs else hrefs[0])
+    return str(entry.id) if entry.get("id") and normalize(entry.id, url) in permalinks else None
+
+
+def _permalinks(xml: str, url: str) -> set[str | None]:
+    """An Atom id is never one (RFC 4287, 4.2.6). A guid is by default, but many feeds leave that on a mere number.
+
+    feedparser has resolved such a number against the feed's URL, so the guids are read as they are written.
+    """
+    found = set()
+    for attributes, as_cdata, as_text in GUID.findall(xml):
+        guid, claim = (
+            (as_cdata or REFERENCE.sub(lambda match: html.unescape(match[0]), as_text)).strip(),
+            PERMALINK.search(attributes),
+        )
+        if (not claim or claim[1].lower() == "true") and guid.lower().startswith(("http://", "https://", "/")):
+            found.add(normalize(guid, url))
+    return found
 
 
 def _time(entry: Any) -> datetime | None:

@@ -3,6 +3,7 @@
 import re
 import zlib
 from collections.abc import Mapping
+from contextlib import suppress
 
 from linklake.parse.document import Document
 from linklake.parse.html import decode
@@ -12,7 +13,11 @@ from linklake.settings import Settings
 MAX_SIZE = 50 * 2**20  # the sitemap protocol's, packed or not
 MAX_LAYERS = 3
 XML_TYPES = ("application/xml", "text/xml", "application/rss+xml", "application/atom+xml", "application/rdf+xml")
-OTHER_TYPES = ("text/plain", "application/gzip", "application/x-gzip")
+OTHER_TYPES = (
+    "text/plain", "application/gzip", "application/x-gzip", "application/octet-stream", "binary/octet-stream",
+)  # fmt: skip
+NAME = re.compile(r"[^?]*\.xml(\.gz)?(\?|$)", re.I)  # of a sitemap, whatever type it is served as
+START = 64 * 1024  # bytes that tell a sitemap
 ROOT = re.compile(r"(?:[^<]++|<\?[^>]*+>|<!--.*?-->|<![^<>]*+>?)*+<([\w.-]+:)?([\w.-]+)", re.S)
 ENTITY = re.compile(r"""<!ENTITY(?:[^"'<>]++|"[^"]*+"|'[^']*+')*+>?""")
 URL_LINE = re.compile(r"^\s*+https?://\S++[^\S\n]*+$", re.I | re.M)
@@ -35,6 +40,22 @@ def read_listing(url: str, headers: Mapping[str, str], body: bytes, settings: Se
         return Document(error=error) if error else None
     document.error = error or document.error
     return document
+
+
+def is_sitemap(body: bytes) -> bool:
+    """By its first bytes, which may be all that has come."""
+    start = body[:START]
+    with suppress(zlib.error):
+        for _ in range(MAX_LAYERS):
+            start = zlib.decompressobj(wbits=31).decompress(start, START)
+    text = ENTITY.sub("", decode("", {}, start)[1]).strip()
+    root = ROOT.match(text)
+    return bool(URL_LINE.match(text.replace("\r", "\n")) or (root and root[2] in ("urlset", "sitemapindex")))
+
+
+def size_limit(start: bytes) -> int:
+    """For a body that may be a sitemap; 0 if it is none."""
+    return MAX_SIZE if is_sitemap(start) else 0
 
 
 def _unpack(body: bytes) -> tuple[bytes, str | None]:

@@ -10,6 +10,8 @@ from linklake.urls.normalize import host_of, normalize
 if TYPE_CHECKING:
     from tldextract import TLDExtract
 
+UNLISTED = "not-in-the-list"  # a label that no rule names; x.se and x.bg are suffixes
+
 
 @cache
 def _suffix_list() -> "TLDExtract":
@@ -38,8 +40,10 @@ def domain_of(host: str) -> str:
 def read_suffix(text: str) -> str:
     """A public suffix as typed, in the form that hosts have."""
     name = text.strip().strip("*.")
-    url = normalize(f"http://x.{name}/") if re.fullmatch(r"[^\s/:@?#\\]+", name) else None
-    if not url or not (suffix := host_of(url)[2:]) or split_host(host_of(url))[1] != suffix:
+    url = normalize(f"http://{UNLISTED}.{name}/") if re.fullmatch(r"[^\s/:@?#\\]+", name) else None
+    host = host_of(url) if url else ""
+    # Under a rule such as *.ck, the made-up name is a suffix itself.
+    if not (suffix := host.partition(".")[2]) or split_host(host)[1] not in (suffix, host):
         raise UsageError(f"{text!r} is no public suffix. Give one such as rw or gov.rw.")
     return suffix
 
