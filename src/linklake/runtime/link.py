@@ -13,13 +13,13 @@ from prefect.client.orchestration import SyncPrefectClient, get_client
 from prefect.client.schemas.objects import State
 from prefect.client.schemas.responses import OrchestrationResult, SetStateStatus, StateAcceptDetails, StateRejectDetails
 from prefect.context import FlowRunContext
-from prefect.settings import PREFECT_CLIENT_MAX_RETRIES, temporary_settings
 from prefect.states import Cancelled
 
 from linklake.crawling.progress import log
 from linklake.credentials import without_password
 from linklake.runtime.cancelling import Cancellation, RunCancelled
 from linklake.runtime.senders import adapt_senders, is_outage, server_is_away
+from linklake.runtime.server import prefect_settings
 from linklake.workers.pool import in_background
 
 Call = Callable[[SyncPrefectClient], object]
@@ -83,7 +83,7 @@ class ServerLink:
 
     def _make_calls(self) -> None:
         with (
-            temporary_settings({PREFECT_CLIENT_MAX_RETRIES: 0}),
+            prefect_settings("client", max_retries=0),
             get_client(sync_client=True, httpx_settings={"timeout": ANSWER_SECONDS}) as client,
         ):
             while not self._given_up and (call := self._next_call()):

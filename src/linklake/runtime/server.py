@@ -11,7 +11,7 @@ import os
 import subprocess
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from urllib.parse import urlsplit
 from urllib.request import getproxies
 
@@ -50,11 +50,10 @@ def quiet_prefect() -> Iterator[None]:
     bypass_proxy(url)
     from httpx import HTTPError
     from prefect import flow  # noqa: F401 - slow, so done while the server starts; it also sets up logging
-    from prefect.settings import PREFECT_API_URL, temporary_settings
 
     loggers = [logging.getLogger(name) for name in ("", "prefect", "prefect.flow_runs", "prefect.task_runs")]
     consoles = {handler for logger in loggers for handler in logger.handlers if handler.name == "console"}
-    with temporary_settings({PREFECT_API_URL: url}):
+    with prefect_settings("api", url=url):
         _await(url)
         for handler in consoles:
             handler.addFilter(_is_our_warning)
@@ -65,6 +64,15 @@ def quiet_prefect() -> Iterator[None]:
         finally:
             for handler in consoles:
                 handler.removeFilter(_is_our_warning)
+
+
+def prefect_settings(section: str, **values: object) -> AbstractContextManager[object]:
+    """As Prefect's temporary_settings, which takes a third of a second to read all settings anew."""
+    from prefect.context import SettingsContext, get_settings_context
+
+    context = get_settings_context()
+    changed = {section: getattr(context.settings, section).model_copy(update=values)}
+    return SettingsContext(profile=context.profile, settings=context.settings.model_copy(update=changed))
 
 
 def bypass_proxy(url: str) -> None:
