@@ -97,7 +97,7 @@ def test_the_report_works_offline_and_shows_markup_as_text(lake, tmp_path, chrom
         assert page.inner_text(".standing").startswith("Complete.")
         assert TEXTS[5] in page.inner_text("#top_pages")
         assert "far.test" in page.text_content("#domain_graph svg")
-        assert (page.locator("img, script").count(), page.locator("section pre").count()) == (0, 9)
+        assert (page.locator("img, script").count(), page.locator("section pre").count()) == (0, 10)
 
 
 def test_an_empty_a_half_finished_and_a_missing_lake(web, tmp_path, prefect):

@@ -169,3 +169,13 @@ def test_the_guard_checks_the_resolved_address_or_behind_a_proxy_the_literal_one
     assert get(named.url, web.proxy, guarded=True).status == 200
     assert web.sites == [site, named]
     assert not site.hits
+
+
+def test_names_of_no_coding_are_passed_over(web):
+    packed = gzip.compress(b"<p>")
+    bodies = {"gzip, identity": packed, "UTF-8,GZIP": packed, "gzip,": packed, "none, identity": b"<p>"}
+    site = web.site()
+    for coding, body in bodies.items():
+        site["/"] = Reply(body, headers=HTML | {"Content-Encoding": coding})
+        reply = get(site.url)
+        assert (reply.body, reply.error, reply.headers["content-encoding"]) == (b"<p>", None, coding)

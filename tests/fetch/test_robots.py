@@ -79,3 +79,51 @@ def test_googles_cases_differ_only_as_docs_promises_says():
     assert (len(cases), len(differences)) == (378, 10)
     for case in differences:
         assert "non-ascii-paths" in case["id"] or case["url"].endswith("/robots.txt") or case["agent"].startswith("AB")
+
+
+CHROME = "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/120.0.0.0 Safari/537.36"
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "{}",
+        "{}/1.0 (+https://a.test/bot; me@crawler.test)",
+        "{}/1.0 (compatible; Mozilla/5.0; MSIE 9.0)",
+        "Mozilla/5.0 (compatible; {}/2.1; +http://a.test/bot.html)",
+        "Mozilla/5.0 (Compatible;{})",
+        "Mozilla/5.0 (compatible, {} 1.0)",
+        "Mozilla/5.0 (compatible {}/1.0)",
+        "Mozilla/5.0 (compatible; +http://a.test/bot) {}/1.0",
+        "Mozilla/5.0 (compatible; Linux x86_64; {}/2.0)",
+        "Mozilla/5.0 (compatible; {}/1.0; like Googlebot)",
+        "Mozilla/4.0 (compatible; MSIE 8.0; Windows NT 6.1; Trident/4.0; {}/1.0)",
+        "Mozilla/5.0 AppleWebKit/537.36 (KHTML, like Gecko; compatible; {}/1.0) Chrome/120.0 Safari/537.36",
+        "Mozilla/5.0 AppleWebKit/537.36 (KHTML, like Gecko); compatible; {}/1.0; +https://a.test/bot",
+        "Mozilla/5.0 (Linux; Android 6.0.1; Nexus 5X Build/MMB29P) Mobile Safari/537.36 (compatible; {})",
+        "Mozilla/5.0 (Windows NT 10.0; rv:120.0) Gecko/20100101 Firefox/120.0 {}",
+        "Mozilla/5.0 ({}/1.0)",
+        "Mozilla/5.0 ({})",
+        CHROME + " {}/1.0 (me@a.test)",
+        CHROME + " ({}/0.1; +http://a.test/go)",
+        CHROME + " ({}; +http://a.test/go)",
+    ],
+)
+@pytest.mark.parametrize("name", ["ExampleBot", "Acme-Audit", "360Spider"])
+def test_the_robots_name_is_found_wherever_it_stands(form, name):
+    assert product_token(form.format(name)) == name.lower()
+
+
+@pytest.mark.parametrize(
+    ("agent", "token"),
+    [
+        (CHROME, "mozilla"),
+        ("Mozilla/5.0 (compatible; MSIE 9.0; Windows NT 6.1; Trident/5.0)", "mozilla"),
+        ("Mozilla/5.0 (Linux; Android 9; CUBOT P30) Chrome/120.0 Mobile Safari/537.36", "mozilla"),
+        ("Mozilla/5.0 (compatible; Yahoo! Slurp; http://a.test/)", "slurp"),
+        ("DoCoMo/2.0 N905i(c100;TB) (compatible; Googlebot-Mobile/2.1)", "googlebot-mobile"),
+        ("!", "*"),
+    ],
+)
+def test_other_product_tokens(agent, token):
+    assert product_token(agent) == token

@@ -6,6 +6,9 @@ import shutil
 import pytest
 
 import linklake
+from linklake.analysis.connection import open_catalog
+from linklake.lake.layout import Lake
+from linklake.outputs.report.page import render
 from support.web import HTML, Reply, page, plain, raw, redirect
 
 SITES = {}
@@ -150,6 +153,14 @@ def test_hard_to_parse_pages_cost_only_themselves(case):
     pages = case[1]
     assert all(pages[path]["error"].startswith("too complex") for path in ("/slow", "/greedy"))
     assert pages["/next"]["title"] == "next"
+
+
+def test_pages_that_were_not_read_in_full_are_counted_and_reported(crawled):
+    summary, report = crawled.summary, render(open_catalog(Lake(crawled.path)))
+    assert summary.statuses["not parsed"] == summary.flaws["too complex"] == 2
+    assert [summary.statuses["ok"]] == crawled.column("select count(*) from pages where status < 300 and error is null")
+    assert "2 too complex" in str(summary)
+    assert summary.flaws_in_words in report and "/greedy" in report
 
 
 def test_dying_hosts_are_given_up(case, crawled):

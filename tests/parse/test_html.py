@@ -5,7 +5,8 @@ from bs4 import BeautifulSoup
 from w3lib.encoding import resolve_encoding
 
 from linklake.demo.sites import build
-from linklake.parse.html import decode, is_html
+from linklake.parse.encoding import decode
+from linklake.parse.html import is_html
 from linklake.urls.normalize import normalize
 from support.reading import read, targets
 from support.shared import public
@@ -171,3 +172,71 @@ def test_links_equal_beautifulsoups():
     for url, html in [*pages.items(), *((f"http://a.test/{n % 3}/{n}?n", html) for n, html in enumerate(made))]:
         expected = [normalize(tag["href"], url) for tag in BeautifulSoup(html, "lxml").select("a[href], area[href]")]
         assert [link.target_url for link in read(html, url).links] == list(filter(None, expected))
+
+
+WORDS = "w " * 40_000
+
+
+@pytest.mark.parametrize(
+    "filler",
+    [
+        f"<script>if (a<b) {{ {WORDS} }}</script>",
+        f"<STYLE media='a>b'>/* <b {WORDS} */</style >",
+        f"<textarea><b {WORDS}</textarea>",
+        f"<!-- <b {WORDS} -->",
+        f'<p data-json="<b {WORDS}">',
+        f"<p title='{'<div>' * 20_000}'>",
+        f"<noframes>{'<div>' * 20_000}</noframes>",
+        f"<p>a < b {WORDS}",
+    ],
+    ids=range(8),
+)
+def test_what_only_looks_like_tags_meets_no_limit(filler):
+    assert targets(f"{filler}<a href=/last>x</a>") == ["/last"]
+    assert read(f"{filler}<svg><title/></svg><b {WORDS}>").error.startswith("too many attributes")
+
+
+@pytest.mark.parametrize(
+    ("html", "region"),
+    [
+        ("<div><footer>", "footer"),
+        ("<article><div><header>", "main"),
+        ("<main><footer>", "main"),
+        ("<section><header>", "main"),
+        ("<div role=article><footer>", "main"),
+        ("<aside><header>", "aside"),
+        ("<article><header><nav>", "nav"),
+        ("<main><footer role='ContentInfo group'>", "footer"),
+    ],
+)
+def test_a_header_or_footer_belongs_to_its_section(html, region):
+    assert read(f"{html}<a href=x>").links[0].region == region
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("café au lait", 3),
+        ("今日は、雨。", 4),
+        ("用 Python 3写code！", 5),
+        ("한국어 단어", 2),
+        ("ภาษาไทย ok", 3),
+        ("𠮷", 1),
+    ],
+)
+def test_words_are_counted_in_any_script(text, words):
+    assert read(text).columns["word_count"] == words
+
+
+@pytest.mark.parametrize("tag", ["script", "title", "iframe", "textarea", "style", "a", "nav", "select"])
+def test_in_xhtml_a_self_closed_tag_is_empty(tag):
+    xhtml = f'<html xml:lang="de"><body><{tag} id="a/>b" /><h1>A<br/><![CDATA[<b> & c]]></h1><a href="/x">x</a>'
+    document = read(xhtml, headers={"content-type": "application/xhtml+xml"})
+    assert (document.columns["h1"], document.columns["declared_lang"]) == ("A <b> & c", "de")
+    assert [(link.text, link.region) for link in document.links] == [("x", "main")]
+
+
+@pytest.mark.parametrize("codec", ["koi8-r", "shift_jis", "iso-8859-5"])
+def test_a_late_meta_sets_the_encoding(codec):
+    head = f"<head><style>{'a{}' * 30_000}</style><meta charset={codec}><title>Я</title>"
+    assert read(head.encode(codec)).columns["title"] == "Я"

@@ -124,3 +124,26 @@ def test_a_guid_is_a_link_only_if_it_is_a_permalink(item, expected):
 def test_an_atom_id_is_no_link(name, links, expected):
     feed = f'<feed xmlns="http://www.w3.org/2005/Atom"><entry><id>{name}</id>{links}</entry></feed>'
     assert targets(read(feed)) == expected
+
+
+ITEM = f"<rss><channel><item><title>{{}}</title><link>{A}</link></item></channel></rss>"
+
+
+@pytest.mark.parametrize(
+    "reference", ["&#xD83D;&#xDE00;", "&#55357;", "&#x110000;", f"&#{'9' * 5000};", "&amp;#xD800;"]
+)
+def test_a_reference_to_no_character_costs_no_entry(reference):
+    for title in (reference, f"& {reference}", f"<![CDATA[<b>{reference}</b>]]>"):
+        (link,) = read(ITEM.format(title)).links
+        assert link.text.encode()
+
+
+@pytest.mark.parametrize("listing", [XML, ITEM.format("t")])
+@pytest.mark.parametrize(
+    "notice",
+    ["Warning: x\n", "<br />\n<b>Notice</b>: x<br />", "<font size='1'><table><tr><th>x</th></tr></table></font>"],
+)
+def test_a_notice_before_the_root_costs_no_entry(notice, listing):
+    document = read(notice + listing)
+    assert (targets(document)[0], document.error[:6]) == (A, "broken")
+    assert read(f"<html><body>{listing}") is None

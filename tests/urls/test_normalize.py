@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from hypothesis import given, settings
@@ -18,7 +19,8 @@ TOKEN = "0123456789abcdef0123456789abcdef"
         ("http://me:secret@a.test/@x", "http://a.test/@x"),
         ("\\\\b.test\\c", "http://b.test/c"),
         (" /a\n/b c ", "http://a.test/a/b%20c"),
-        ("?z=1&a&utm_source=x&a=+%2f&gclid=1&FBCLID=2", "http://a.test/?z=1&a&a=+%2f"),
+        ("?z=1&a&utm_source=x&a=+%2f&gclid=1&FBCLID=2", "http://a.test/?z=1&a&a=+%2F"),
+        ("/caf%c3%A9%2/%zab%%aFe?%0a", "http://a.test/caf%C3%A9%2/%zab%%AFe?%0A"),
         ("/p?", "http://a.test/p?"),
         ("/p?utm_medium=x", "http://a.test/p"),
         ("/p;jsessionid=A1.node?x=1&PHPSESSID=abc", "http://a.test/p?x=1"),
@@ -74,13 +76,15 @@ def test_domains(host, domain, suffix):
     assert split_host(host) == (domain, suffix)
 
 
-def test_the_web_platform_tests_differ_only_in_that_logins_are_dropped():
+def test_the_web_platform_tests_differ_only_in_logins_and_the_case_of_escapes():
     cases = [case for case in json.loads(public("wpt/urltestdata.json").read_text()) if isinstance(case, dict)]
-    logins = 0
+    logins = escapes = 0
     for case in cases:
         expected = case["href"].partition("#")[0] if case.get("protocol") in ("http:", "https:") else None
         if expected and (case["username"] or case["password"]):
             expected = f"{case['protocol']}//{expected.partition('@')[2]}"
             logins += 1
+        if expected and expected != (upper := re.sub("%[0-9a-fA-F]{2}", lambda escape: escape[0].upper(), expected)):
+            expected, escapes = upper, escapes + 1
         assert normalize(case["input"], case["base"]) == expected
-    assert (len(cases), logins) == (888, 28)
+    assert (len(cases), logins, escapes) == (888, 28, 6)

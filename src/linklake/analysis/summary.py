@@ -1,7 +1,7 @@
 """Where a crawl stands, in numbers and in words."""
 
 import shlex
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from linklake.lake.catalog import Catalog
@@ -27,6 +27,20 @@ PAUSES: dict[str | None, str] = {
     "max_time": "was paused by --max-time",
     "network": "was paused, since the network is down",
 }
+# What can be wrong with a page that came with a good status, by the start of its error. Any other error is a cut.
+FLAWS = {
+    "too complex": "not parsed",
+    "internal error": "not parsed",
+    "render": "not rendered",
+    "broken sitemap": "malformed",
+    "broken feed": "malformed",
+    "no listing": "ok",  # many sites answer a guessed /sitemap.xml with a page
+}
+CAUSES = {
+    "too large": "too large (see --max-size)",
+    "timeout": "timeout (see --timeout)",
+    "internal error": "internal error (a bug in linklake: please report it, with pages.error)",
+}
 SHOWN_HOSTS = MANY_REDIRECTS = 5
 
 
@@ -50,10 +64,16 @@ class Summary:
     unused: int = 0  # pages that were fetched ahead, and fell outside a budget
     given_up: tuple[str, ...] = ()  # the hosts that stopped answering, and the seeds' hosts that never did
     warnings: tuple[str, ...] = ()
+    flaws: dict[str, int] = field(default_factory=dict)  # pages with a good status that were not read whole, by cause
 
     @property
     def unreached(self) -> int:
         return self.skipped.get("host_down", 0) + self.skipped.get("robots_unreachable", 0)
+
+    @property
+    def flaws_in_words(self) -> str:
+        causes = ", ".join(f"{number:,} {CAUSES.get(cause, cause)}" for cause, number in self.flaws.items())
+        return causes and f"{count(sum(self.flaws.values()), 'page')} could not be read in full: {causes}."
 
     def lines(self) -> list[str]:
         statuses = ", ".join(f"{count:,} {status}" for status, count in self.statuses.items())
@@ -62,6 +82,7 @@ class Summary:
             f"Fetched {count(self.pages, 'page')} on {count(self.hosts, 'host')} to depth {self.depth}, "
             f"with {count(self.links, 'link')}" + (f": {statuses}." if statuses else "."),
         ]
+        lines += [self.flaws_in_words] if self.flaws else []
         lines += [f"Warning: {warning}" for warning in self.warnings]
         if self.pending and self.state != "abandoned":
             lines.append(f"Pending: {count(self.pending, 'URL')}.")
@@ -116,11 +137,7 @@ def summarize(catalog: Catalog, crawl_id: int) -> Summary:
             ) as unused
         from all_pages {mine}
     """)
-    statuses = catalog.execute(f"""
-        select case when status < 300 then 'ok' when status < 400 then 'redirected'
-            when status >= 400 then 'with status ' || status // 100 || 'xx' else 'without an answer' end, count(*)
-        from all_pages {mine} group by 1 order by min(status)
-    """).fetchall()
+    statuses, flaws = _statuses(catalog, mine)
     states = f"select coalesce(reason, state), count(*) from all_urls {mine} and state <> 'fetched'"
     skipped = dict(catalog.execute(f"{states} group by 1 order by 2 desc, 1").fetchall())
     return Summary(
@@ -129,10 +146,11 @@ def summarize(catalog: Catalog, crawl_id: int) -> Summary:
         **crawl,
         **totals,
         pending=skipped.pop("pending", 0),
-        statuses=dict(statuses),
+        statuses=statuses,
+        flaws=flaws,
         skipped=skipped,
         warnings=_seed_warnings(catalog, mine)
-        + (_redirect_warnings(catalog, mine) if "redirected" in dict(statuses) else ()),
+        + (_redirect_warnings(catalog, mine) if "redirected" in statuses else ()),
         given_up=_given_up(catalog, mine) if skipped.keys() & {"host_down", "robots_unreachable"} else (),
         failure=_failure(catalog, mine) if crawl["state"] == "failed" else None,
     )
@@ -152,6 +170,26 @@ def current_summaries(catalog: Catalog) -> list[Summary]:
 def _seed_warnings(catalog: Catalog, mine: str) -> tuple[str, ...]:
     ((bad,),) = catalog.execute(f"select len(seed_urls) - list_count(seed_urls) from crawls {mine}").fetchall()
     return (f"Skipped {count(bad, 'bad seed')}; see the view seed_results.",) if bad else ()
+
+
+def _statuses(catalog: Catalog, mine: str) -> tuple[dict[str, int], dict[str, int]]:
+    """The pages by outcome, and the flawed ones by cause."""
+    found = catalog.execute(f"""
+        select
+            case when status < 300 then 'ok' when status < 400 then 'redirected'
+                when status >= 400 then 'with status ' || status // 100 || 'xx' else 'without an answer' end,
+            if(status < 300, split_part(error, ':', 1), null) as cause,
+            count(*)
+        from all_pages {mine} group by 1, 2 order by min(status) // 100, cause is not null, 3 desc, cause
+    """)
+    statuses: dict[str, int] = {}
+    flaws = {}
+    for answer, cause, number in found.fetchall():
+        outcome = FLAWS.get(cause, "cut") if cause else answer
+        statuses[outcome] = statuses.get(outcome, 0) + number
+        if outcome != answer:
+            flaws[cause] = number
+    return statuses, flaws
 
 
 def _redirect_warnings(catalog: Catalog, mine: str) -> tuple[str, ...]:

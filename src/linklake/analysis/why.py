@@ -11,8 +11,8 @@ SHOWN_STEPS = 50
 def explain(catalog: Catalog, url: str) -> list[str] | None:
     """None if the crawl never saw the URL."""
     # Where the only crawl failed, its seeds are just what a user asks about.
-    found = catalog.rows(f"from urls where url = {literal(url)}") or catalog.rows(
-        f"from all_urls where url = {literal(url)} and crawl_id = (select max(crawl_id) from crawls)"
+    found = catalog.rows(f"from urls where _upper_escapes(url) = {literal(url)}") or catalog.rows(
+        f"from all_urls where _upper_escapes(url) = {literal(url)} and crawl_id = (select max(crawl_id) from crawls)"
     )
     if not found:
         return _explain_unfollowed(catalog, url)
@@ -45,7 +45,9 @@ def _state(catalog: Catalog, row: dict[str, Any]) -> str:
 
 
 def _explain_unfollowed(catalog: Catalog, url: str) -> list[str] | None:
-    links = catalog.rows(f"select source_url, kind from links where target_url = {literal(url)} order by all limit 1")
+    links = catalog.rows(
+        f"select source_url, kind from links where _upper_escapes(target_url) = {literal(url)} order by all limit 1"
+    )
     if not links:
         return None
     return [

@@ -11,6 +11,7 @@ from linklake.crawling.dispatcher import Dispatcher
 from linklake.crawling.progress import Progress
 from linklake.crawling.session import Session
 from linklake.crawling.spec import CrawlSpec
+from linklake.crawling.spellings import STORED_SPELLINGS, OldSpellings
 from linklake.frontier.history import History, private_headers
 from linklake.frontier.store import Frontier
 from linklake.lake import crawls
@@ -35,6 +36,9 @@ class ActiveCrawl:
         self.frontier = Frontier(self.lake, self.crawl_id, rules, session.hosts.sitemaps, new_limits)
         if new_limits:
             self._save_settings({})
+        if self.resumed:
+            spellings = self.frontier.catalog.execute(STORED_SPELLINGS, [self.crawl_id]).fetchall()
+            OldSpellings.save(self.lake, self.crawl_id, dict(spellings))
         self.progress = Progress(self.settings.max_pages)
         self.dispatcher = Dispatcher(session, self.frontier, History(self.frontier, self.record), self.progress)
         self._files_due = 0.0

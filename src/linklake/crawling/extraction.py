@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from linklake.crawling.link_rows import LinkRows
 from linklake.crawling.recrawl import CachedResponses
+from linklake.crawling.spellings import OldSpellings
 from linklake.fetch.answers import Answers, read_answers
 from linklake.fetch.http import Reply
 from linklake.frontier.request import Answer, CrawlRequest
@@ -16,14 +17,25 @@ from linklake.lake import parquet
 from linklake.lake.layout import Lake
 from linklake.lake.schema import BODIES, LINKS, PAGE_PARTS, REQUESTS, Table
 from linklake.parse.css import read_css
-from linklake.parse.document import Document, Link
+from linklake.parse.directives import directives
+from linklake.parse.document import MAX_LINKS, Document, Link
 from linklake.parse.html import HTML_TYPES, is_html, read_html
+from linklake.parse.link_header import links_in_header
 from linklake.parse.listings import is_sitemap, read_listing
 from linklake.settings import Settings
 from linklake.urls.domains import split_host
 from linklake.urls.normalize import normalize, opens_an_app
-from linklake.workers.limits import SLOW_PARSER, ParseLimits, Unreadable, run_limited
+from linklake.workers.limits import SLOW_PARSER, ParseLimits, Unreadable, internal_error, run_limited
 from linklake.workers.pool import Executor
+
+UNSTORABLE = (ValueError, TypeError, OverflowError, LookupError)
+
+
+class ReadPage(NamedTuple):
+    request: CrawlRequest
+    reply: Reply
+    document: Document
+    not_modified: bool = False
 
 
 class Part(NamedTuple):
@@ -48,23 +60,42 @@ def _extract(file: Path, lake: Lake, crawl_id: int, settings: Settings, limits: 
 def _read_tables(
     answers: Answers, lake: Lake, crawl_id: int, settings: Settings, limits: ParseLimits
 ) -> dict[Table, pa.Table]:
-    pages, bodies, links = [], {}, LinkRows(crawl_id)
-    cached = CachedResponses(lake, answers.pages)
+    cached, spellings, pages = CachedResponses(lake, answers.pages), OldSpellings(lake, crawl_id), []
     for request, as_sent in answers.pages:
         reply = cached.complete(request, as_sent)
-        document = _read_within_limits(request, reply, settings, limits)
-        row = page_row(request, reply, document) | {"crawl_id": crawl_id, "not_modified": reply is not as_sent}
-        pages.append(row)
+        spellings.apply(document := _read_within_limits(request, reply, settings, limits))
+        pages.append(ReadPage(request, reply, document, not_modified=reply is not as_sent))
+    requests = parquet.from_rows(REQUESTS, [record._asdict() | {"crawl_id": crawl_id} for record in answers.requests])
+    return {REQUESTS: requests} | page_tables(pages, crawl_id)
+
+
+def page_tables(pages: list[ReadPage], crawl_id: int) -> dict[Table, pa.Table]:
+    """One value that Arrow refuses, such as a lone surrogate, would cost all the pages. It costs only its own."""
+    try:
+        return _tables_of(pages, crawl_id)
+    except UNSTORABLE:
+        return _tables_of([_storable(page) for page in pages], crawl_id)
+
+
+def _storable(page: ReadPage) -> ReadPage:
+    try:
+        _tables_of([page], 0)
+    except UNSTORABLE as error:
+        return page._replace(document=Document(page.document.kind, error=internal_error(error)))
+    return page
+
+
+def _tables_of(pages: list[ReadPage], crawl_id: int) -> dict[Table, pa.Table]:
+    rows, bodies, links = [], {}, LinkRows(crawl_id)
+    for request, reply, document, not_modified in pages:
+        rows.append(row := page_row(request, reply, document) | {"crawl_id": crawl_id, "not_modified": not_modified})
         if key := row["content_hash"]:
             bodies[key] = {"content_hash": key, "body": reply.body, "text": document.text}
         links.add(request.url, document.links)
     return {
         BODIES: parquet.from_rows(BODIES, list(bodies.values())),
         LINKS: links.to_arrow(),
-        REQUESTS: parquet.from_rows(
-            REQUESTS, [record._asdict() | {"crawl_id": crawl_id} for record in answers.requests]
-        ),
-        PAGE_PARTS: parquet.from_rows(PAGE_PARTS, pages),
+        PAGE_PARTS: parquet.from_rows(PAGE_PARTS, rows),
     }
 
 
@@ -78,6 +109,23 @@ def _read_within_limits(request: CrawlRequest, reply: Reply, settings: Settings,
 
 
 def read_document(request: CrawlRequest, reply: Reply, settings: Settings) -> Document:
+    """What the body says, and what the headers say of any kind of file."""
+    document = _read_body(request, reply, settings)
+    robots = (
+        directives([reply.headers["x-robots-tag"]], settings.robots_agent) if "x-robots-tag" in reply.headers else ()
+    )
+    document.columns.setdefault("noindex", "noindex" in robots)
+    if "link" in reply.headers and (reply.status or 0) < 300:
+        nofollow = document.nofollow or "nofollow" in robots
+        named = list(links_in_header(reply.headers["link"], request.url, not settings.traps, nofollow))
+        in_body = {link[:2] for link in document.links}
+        document.links += [link for link in named if link[:2] not in in_body][: MAX_LINKS - len(document.links)]
+        canonical = next((link.target_url for link in named if link.kind == "canonical"), None)
+        document.columns["canonical_url"] = document.columns.get("canonical_url") or canonical
+    return document
+
+
+def _read_body(request: CrawlRequest, reply: Reply, settings: Settings) -> Document:
     if reply.location is not None:
         if target := normalize(reply.location, request.url, keep_session_ids=not settings.traps):
             link = Link(target, "redirect", reply.location.partition("#")[2] or None)

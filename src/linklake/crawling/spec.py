@@ -15,6 +15,7 @@ from linklake.lake.layout import Lake
 from linklake.outputs.files import OutputFiles
 from linklake.settings import Settings, flag
 from linklake.settings.groups import as_typed
+from linklake.urls.normalize import upper_escapes
 
 # These decide which URLs a crawl is about, so they cannot change halfway.
 FIXED = (
@@ -50,7 +51,7 @@ class CrawlSpec:
 
     def difference(self, crawl: CrawlRecord) -> str | None:
         """What keeps this spec from being that crawl."""
-        if set(crawl.seeds) != set(self.seeds):
+        if set(map(upper_escapes, crawl.seeds)) != set(map(upper_escapes, self.seeds)):
             return f"other seeds ({_seed_difference(crawl.seeds, self.seeds)})"
         mine, theirs = self.stored_settings, crawl.stored_settings
         if mine.get("suffix") != theirs.get("suffix"):

@@ -11,7 +11,7 @@ from linklake.frontier.rules import Refusal
 from linklake.lake.storage import atomic
 from linklake.parse import listings
 from linklake.parse.html import HTML_TYPES, UNKNOWN_TYPES, is_html
-from linklake.urls.normalize import host_of, normalize, resolve
+from linklake.urls.normalize import host_of, normalize, resolve, upper_escapes
 
 MAX_REDIRECTS = 10
 
@@ -40,7 +40,9 @@ class Downloader:
         reply = yield from self.retrier.ask(self._request(request), "page")
         if reply.private:
             return "private_address", f"{reply.error}; see --allow-private"
-        if reply.location and (reply.cookies or self._normalize(reply.location, request.url) == request.url):
+        if reply.location and (
+            reply.cookies or self._normalize(reply.location, request.url) == upper_escapes(request.url)
+        ):
             reply = yield from self._follow(request, reply)
         return reply
 
@@ -84,7 +86,7 @@ class Downloader:
             next_hop = self._request(request._replace(url=target, cached=None))
             next_hop.headers = {"Cookie": header} if header else {}
             reply, url = (yield from self.retrier.ask(next_hop, "redirect")), target
-            if name == request.url:
+            if name == upper_escapes(request.url):
                 row, later = reply, {}
             else:
                 later[name] = reply

@@ -18,6 +18,8 @@ from linklake.credentials import Credentials, without_password
 from linklake.fetch.adapter import Adapter
 from linklake.fetch.connection import exchange
 from linklake.fetch.keep_alive import make_room
+from linklake.parse.directives import join_lines
+from linklake.parse.media_types import content_type
 from linklake.settings import Settings
 from linklake.urls.addresses import PrivateAddress, is_private
 from linklake.urls.normalize import host_of
@@ -58,7 +60,7 @@ class Reply:
 
     @property
     def media_type(self) -> str:
-        return self.headers.get("content-type", "").partition(";")[0].rpartition(",")[2].strip().lower()
+        return content_type(self.headers.get("content-type", "")).media_type
 
     @property
     def location(self) -> str | None:
@@ -128,15 +130,15 @@ class Client:
         reply.headers = {name.lower(): value for name, value in response.headers.itermerged()}
         if reply.headers.pop("set-cookie", None):
             reply.cookies = response.headers.getlist("set-cookie")
-        if "x-robots-tag" in reply.headers:  # lines for all agents first, or they would read as another's
-            lines = sorted(response.headers.getlist("x-robots-tag"), key=lambda line: ":" in line.split(",")[0])
-            reply.headers["x-robots-tag"] = ", ".join(lines)
+        if "x-robots-tag" in reply.headers:
+            reply.headers["x-robots-tag"] = join_lines(response.headers.getlist("x-robots-tag"))
         if "location" in reply.headers:
             reply.headers["location"] = LOGIN.sub(r"\1", response.headers.getlist("location")[0])
         if 300 <= response.status < 400 or not request.wanted(reply.media_type):
             if response.length_remaining is not None and response.length_remaining <= DRAIN:
                 _drain(response)
             return
+        _drop_unknown_codings(response)
         body, limit = bytearray(), request.max_size
         try:
             # read1 hands over each piece as it comes, so what arrived before a failure is kept.
@@ -170,6 +172,13 @@ class Client:
             kind = "incomplete" if answered else "tls" if isinstance(root, ssl.SSLError) else "connection"
             reply.error = f"{kind}: {without_password(str(getattr(root, 'strerror', None) or root))[:200]}"
             reply.transient = not isinstance(root, ValueError)
+
+
+def _drop_unknown_codings(response: urllib3.HTTPResponse) -> None:
+    """Names such as `identity` and `UTF-8` change nothing. In a list, urllib3 would take them for deflate."""
+    if header := response.headers.get("content-encoding"):
+        codings = map(str.strip, header.lower().split(","))
+        response.headers["content-encoding"] = ", ".join(name for name in codings if name in response.CONTENT_DECODERS)
 
 
 def _drain(response: urllib3.HTTPResponse) -> None:

@@ -11,7 +11,7 @@ from linklake.fetch.http import HttpRequest, Reply
 from linklake.fetch.politeness import Politeness
 from linklake.fetch.robots_reader import RobotsReader
 from linklake.fetch.scheduler import Coroutine, HostClosed
-from linklake.parse.html import decode
+from linklake.parse.encoding import decode
 from linklake.urls.normalize import host_of, resolve
 
 POLL = 0.02

@@ -26,7 +26,7 @@ class History:
             tables = {"pages": scan(pages, options=NUMBERED), "bodies": scan(bodies, options=NUMBERED)}
             self.db.register("_differing", _differing_headers(frontier, record.stored_settings))
             query = statement("frontier/cached", **tables, max_size=frontier.settings.max_size)
-            self.db.execute(f"create table cached as {query}")
+            frontier.catalog.execute(f"create table cached as {query}")
 
     def annotate(self, requests: list[CrawlRequest]) -> list[CrawlRequest]:
         if not (self.validating and requests):
@@ -54,6 +54,6 @@ def _differing_headers(frontier: Frontier, now: dict[str, Any]) -> pa.Table:
 def without_old_entries(frontier: Frontier, paths: pa.Table) -> pa.Table:
     """For a feed crawl. An entry that got no answer or a server's error is tried again."""
     frontier.db.register("paths", paths)
-    answered = f"select url from all_pages where crawl_id < {frontier.crawl_id} and status < 500"
+    answered = f"select _upper_escapes(url) from all_pages where crawl_id < {frontier.crawl_id} and status < 500"
     frontier.catalog.provide(answered)
     return frontier.db.sql(f"from paths where via <> 'entry' or url not in ({answered})").to_arrow_table()

@@ -7,7 +7,7 @@ from linklake.frontier.scope import Scope
 from linklake.frontier.traps import growth_in, may_be_growing, trap_in
 from linklake.inputs.site_lists import SiteList
 from linklake.settings import Settings
-from linklake.urls.normalize import MAX_LENGTH, target_of
+from linklake.urls.normalize import MAX_LENGTH, target_of, upper_escapes
 
 MAX_HOPS = 20
 NAMED = ("canonical", "alternate", "reference")
@@ -30,9 +30,9 @@ class Rules:
     logged_in: bool = False  # so that a link which logs out would spoil the crawl
 
     def __post_init__(self) -> None:
-        self.include = [re.compile(pattern) for pattern in self.settings.include]
-        self.exclude = [re.compile(pattern) for pattern in self.settings.exclude]
-        self.priority = [re.compile(pattern) for pattern in self.settings.priority]
+        self.include = [re.compile(upper_escapes(pattern)) for pattern in self.settings.include]
+        self.exclude = [re.compile(upper_escapes(pattern)) for pattern in self.settings.exclude]
+        self.priority = [re.compile(upper_escapes(pattern)) for pattern in self.settings.priority]
 
     @property
     def has_budget(self) -> bool:
@@ -79,7 +79,7 @@ class Rules:
         check_only: bool = False,
     ) -> Refusal | None:
         """Why a URL that was reached by this path is skipped; None if it is to be fetched."""
-        settings = self.settings
+        settings, url = self.settings, upper_escapes(url)  # version 0.1 may have stored it
         if entry := self.block.entry_for(url):
             return "blocked", f"--block-list names {entry}"
         check_only = check_only or via == "asset"  # format 1 has only the latter

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from linklake.inputs.site_lists import SiteList
 from linklake.urls.domains import domain_of
-from linklake.urls.normalize import host_of
+from linklake.urls.normalize import host_of, upper_escapes
 
 
 class Scope:
@@ -38,7 +38,7 @@ class Scope:
 
 
 def _place(url: str) -> str:
-    return url.partition("://")[2].partition("?")[0]
+    return upper_escapes(url.partition("://")[2].partition("?")[0])
 
 
 def _folder(seed: str) -> str:

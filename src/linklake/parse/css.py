@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterator, Mapping
 
-from w3lib.encoding import html_to_unicode
-
 from linklake.parse.document import MAX_LINKS, TOO_MANY_LINKS, Document, Link
+from linklake.parse.encoding import decode
 from linklake.urls.normalize import normalize
 
 STRING = r""""(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?"""
@@ -23,7 +22,7 @@ ESCAPE = re.compile(r"\\(?:([\da-f]{1,6})\s?|\n|(.))", re.I | re.S)
 
 
 def read_css(url: str, headers: Mapping[str, str], body: bytes, keep_session_ids: bool) -> Document:
-    encoding, css = html_to_unicode(headers.get("content-type"), body)
+    encoding, css = decode(url, headers, body)
     targets = dict.fromkeys(normalize(href, url, encoding, keep_session_ids) for href in urls_in_css(css))
     links = [Link(target, "asset", tag="css") for target in targets if target]
     return Document("css", links[:MAX_LINKS], error=TOO_MANY_LINKS if len(links) > MAX_LINKS else None)

@@ -4,6 +4,12 @@ import re
 from collections.abc import Iterable
 
 WITH_VALUE = ("unavailable_after", "max-snippet", "max-image-preview", "max-video-preview")
+AGENT = re.compile(rf"\s*(?!(?:{'|'.join(WITH_VALUE)})\s*:)([a-z*][\w-]*)\s*:", re.I)
+
+
+def join_lines(lines: Iterable[str]) -> str:
+    """Several X-Robots-Tag lines as one. Those for all agents come first, or they would read as another's."""
+    return ", ".join(sorted(lines, key=lambda line: (bool(AGENT.match(line)), any(map(AGENT.match, line.split(","))))))
 
 
 def directives(values: Iterable[str], agent: str) -> set[str]:
@@ -12,7 +18,7 @@ def directives(values: Iterable[str], agent: str) -> set[str]:
     for value in values:
         addressed = True
         for part in value.lower().split(","):
-            if (named := re.match(r"\s*([a-z*][\w-]*)\s*:", part)) and named[1] not in WITH_VALUE:
+            if named := AGENT.match(part):
                 addressed, part = named[1] in (agent, "*", "robots"), part[named.end() :]
             if addressed:
                 found.update(part.replace(";", " ").split() if ":" not in part else ())

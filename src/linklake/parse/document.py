@@ -30,6 +30,7 @@ class Document:
     text: str | None = None
     error: str | None = None
     columns: dict[str, Any] = field(default_factory=dict)  # its share of the row in `pages`
+    nofollow: bool = False  # for all its links
 
 
 def tidy(text: str | None) -> str | None:

@@ -15,10 +15,11 @@ from linklake.urls.normalize import normalize
 
 GUID = re.compile(r"<guid\b([^<>]*+)>\s*+(?:<!\[CDATA\[\s*+([^<]*?)\]\]>|([^<]*+))", re.I)
 PERMALINK = re.compile(r"""ispermalink\s*=\s*["']\s*(\w*)""", re.I)
+NUMERIC_REFERENCE = re.compile(r"&#(?:[xX]0*([0-9a-fA-F]+)|0*([0-9]+));?")
 
 
 def read_feed(url: str, xml: str, settings: Settings) -> Document:
-    body = xml.encode()
+    body = NUMERIC_REFERENCE.sub(_valid_reference, xml).encode()
     feed = feedparser.parse(
         io.BytesIO(body[: settings.max_size]),  # given bytes, it would open a file of that name
         response_headers={"content-location": url, "content-type": "application/xml; charset=utf-8"},
@@ -61,6 +62,12 @@ def _permalinks(xml: str, url: str) -> set[str | None]:
         if (not claim or claim[1].lower() == "true") and guid.lower().startswith(("http://", "https://", "/")):
             found.add(normalize(guid, url))
     return found
+
+
+def _valid_reference(match: re.Match[str]) -> str:
+    """feedparser raises at a surrogate and past Unicode's end. HTML reads both as U+FFFD."""
+    code = int(match[1][:8], 16) if match[1] else int(match[2][:8])
+    return "\ufffd" if 0xD800 <= code <= 0xDFFF or code > 0x10FFFF else match[0]
 
 
 def _time(entry: Any) -> datetime | None:

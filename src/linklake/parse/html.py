@@ -5,18 +5,22 @@ from collections.abc import Iterable, Mapping
 from itertools import filterfalse
 
 from selectolax.lexbor import LexborNode
-from w3lib.encoding import html_to_unicode
 
 from linklake.parse.directives import directives
 from linklake.parse.document import MAX_LINKS, TOO_MANY_LINKS, Document, tidy
+from linklake.parse.encoding import decode
 from linklake.parse.landmarks import find_landmarks
 from linklake.parse.links import LinkReader
+from linklake.parse.media_types import content_type
 from linklake.parse.nesting import within_limits
 from linklake.parse.text import BREAK, drop_unseen, language, mark_blocks, text_hash, text_of
 from linklake.parse.tree import Tree
+from linklake.parse.words import count_words
+from linklake.parse.xhtml import as_html
 from linklake.settings import Settings
 
-HTML_TYPES = ("text/html", "application/xhtml+xml")
+XHTML = "application/xhtml+xml"
+HTML_TYPES = ("text/html", XHTML)
 UNKNOWN_TYPES = ("", "unknown/unknown", "application/unknown", "*/*")
 # MIME Sniffing Standard, 7.1.
 HTML_START = re.compile(
@@ -29,15 +33,12 @@ def is_html(media_type: str, body: bytes) -> bool:
     return media_type in HTML_TYPES or (media_type in UNKNOWN_TYPES and HTML_START.match(body) is not None)
 
 
-def decode(url: str, headers: Mapping[str, str], body: bytes) -> tuple[str, str]:
-    """The encoding and the text. w3lib 2.6 panics at a body that breaks off right after `<meta`."""
-    return html_to_unicode(headers.get("content-type"), body + b" " * (body[-5:].lower() == b"<meta"), url=url)
-
-
 def read_html(
     url: str, headers: Mapping[str, str], body: bytes, settings: Settings, rendered: str | None = None
 ) -> Document:
     encoding, html = decode(url, headers, body)
+    if rendered is None and content_type(headers.get("content-type", "")).media_type == XHTML:
+        html = as_html(html)
     html, error = within_limits(html if rendered is None else rendered)
     tree = Tree(html)
     metas, agent = _metas(tree), settings.robots_agent
@@ -54,15 +55,16 @@ def read_html(
 
     text = text_of(tree.body)
     chrome = {line for node, name in regions[:100] if name in ("nav", "footer") for line in text_of(node).split("\n")}
+    root = next(tree.tags("html")).attrs
     columns: dict[str, object] = {
         "title": _first_text(filter(_is_html_element, tree.tags("title"))),
         "description": tidy(metas.get("description", [""])[0]),
         "h1": _first_text(tree.tags("h1")),
         "canonical_url": next((link.target_url for link in links if link.kind == "canonical"), None),
         "noindex": "noindex" in robots,
-        "declared_lang": tidy(next(tree.tags("html")).attrs.get("lang")),
+        "declared_lang": tidy(root.get("lang") or root.get("xml:lang")),
         "lang": language(text),
-        "word_count": text.count(" ") + text.count("\n") + bool(text),
+        "word_count": count_words(text),
         "text_hash": (whole := text_hash(text)),
         "main_hash": text_hash("\n".join(filterfalse(chrome.__contains__, text.split("\n")))) if chrome else whole,
         "anchor_ids": anchor_ids,
@@ -71,7 +73,7 @@ def read_html(
         from linklake.parse.fields import select_fields  # BeautifulSoup is slow to import
 
         columns["fields"] = select_fields(html, settings.select)
-    return Document("html", links, text, error, columns)
+    return Document("html", links, text, error, columns, nofollow="nofollow" in robots)
 
 
 def _metas(tree: Tree) -> dict[str, list[str]]:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from linklake.parse.document import Document
-from linklake.parse.html import decode
+from linklake.parse.encoding import decode
 from linklake.parse.sitemaps import read_text_sitemap, read_xml_sitemap
 from linklake.settings import Settings
 
@@ -18,7 +18,9 @@ OTHER_TYPES = (
 )  # fmt: skip
 NAME = re.compile(r"[^?]*\.xml(\.gz)?(\?|$)", re.I)  # of a sitemap, whatever type it is served as
 START = 64 * 1024  # bytes that tell a sitemap
-ROOT = re.compile(r"(?:[^<]++|<\?[^>]*+>|<!--.*?-->|<![^<>]*+>?)*+<([\w.-]+:)?([\w.-]+)", re.S)
+# A PHP notice may come before the root, in these tags.
+NOTICE_TAG = r"</?(?:a|b|br|code|div|font|h[1-4]|hr|i|p|pre|small|span|strong|table|t[dhr])(?=[\s/>])[^<>]*+>"
+ROOT = re.compile(rf"(?:[^<]++|<\?[^>]*+>|<!--.*?-->|<![^<>]*+>?|{NOTICE_TAG})*+<([\w.-]+:)?([\w.-]+)", re.S)
 ENTITY = re.compile(r"""<!ENTITY(?:[^"'<>]++|"[^"]*+"|'[^']*+')*+>?""")
 URL_LINE = re.compile(r"^\s*+https?://\S++[^\S\n]*+$", re.I | re.M)
 

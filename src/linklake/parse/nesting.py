@@ -8,12 +8,22 @@ MAX_ATTRIBUTES = 1_000
 STRIDE = 2_000  # characters
 HARMLESS_SIZE = 60_000  # characters; the worst page of this size parses in a fraction of a second
 
-# A tag's name, with the slash of an end tag. Comments and scripts give an empty one.
-TAG = re.compile(r"<(?:!--.*?(?:-->|\Z)|script\b.*?(?:</script|\Z)|(/?[a-z][^\s/>]*+))", re.I | re.S)
-CROWDED_TAG = re.compile(
-    rf"""<[a-z][^\s/<>]*+(?:[\s/]*+[^\s/<>=]++(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s<>]*+))?+){{{MAX_ATTRIBUTES}}}""",
-    re.I,
+# These follow the HTML Standard's tokenizer (13.2.5), so that nothing in a value, a comment or a script reads as a tag.
+SPACE = r"\t\n\f\r "
+NAME = rf"[a-z][^{SPACE}/>]*+"
+ATTRIBUTE = (
+    rf"[{SPACE}/]*+[^{SPACE}/>][^{SPACE}/>=]*+"
+    rf"""(?:[{SPACE}]*+=[{SPACE}]*+(?:"[^"]*+"?|'[^']*+'?|[^{SPACE}>]*+))?+"""
 )
+ATTRIBUTES = rf"(?:{ATTRIBUTE}){{0,{MAX_ATTRIBUTES}}}+[{SPACE}/]*+(?:>|\Z)"
+RAW_TEXT = "|".join(
+    rf"{name}(?=[{SPACE}/>]){ATTRIBUTES}(?:(?<=/>)|(?:[^<]++|<(?!/{name}[{SPACE}/>]))*+)"  # in SVG, they can self-close
+    for name in ("script", "style", "textarea", "title", "xmp", "iframe", "noembed", "noframes")
+)
+NO_TAGS = rf"!--(?:-?>|.*?(?:--!?>|\Z))|[!?][^>]*+|{RAW_TEXT}"
+# A tag's name, with the slash of an end tag. Comments and raw text give an empty one.
+TAG = re.compile(rf"<(?:{NO_TAGS}|(/?{NAME}){ATTRIBUTES})", re.I | re.S | re.A)
+BEFORE_CROWDED_TAG = re.compile(rf"(?:[^<]++|<(?:{NO_TAGS}|/?{NAME}{ATTRIBUTES}|(?!/?[a-z])))*+", re.I | re.S | re.A)
 # Void elements, and those that the next of their kind closes.
 FLAT = frozenset({
     "a", "area", "base", "basefont", "body", "br", "col", "colgroup", "dd", "dt", "embed", "frame", "head", "hr",
@@ -38,13 +48,18 @@ def within_limits(html: str) -> tuple[str, str | None]:
     # The exact checks cost more than parsing, so two counts decide whether to make them. A page that fools the
     # counts meets the limit on time instead.
     error, pieces = None, [html[start : start + STRIDE] for start in range(0, len(html), STRIDE)]
-    if not all("<" in piece for piece in pieces) and (crowded := CROWDED_TAG.search(html)):
-        html = html[: crowded.start()]
+    if not all("<" in piece for piece in pieces) and (end := _first_crowded(html)) is not None:
+        html = html[:end]
         error = f"too many attributes: cut at the limit of {MAX_ATTRIBUTES} on a tag"
     if _may_be_deep(pieces) and (number := _first_too_deep(TAG.findall(html))) is not None:
         tag = next(itertools.islice(TAG.finditer(html), number, None))
         html, error = html[: tag.start()], f"too deep: cut at the nesting limit of {MAX_DEPTH} tags"
     return html, error
+
+
+def _first_crowded(html: str) -> int | None:
+    before = BEFORE_CROWDED_TAG.match(html)
+    return before.end() if before and before.end() < len(html) else None
 
 
 def _may_be_deep(pieces: list[str]) -> bool:

@@ -11,7 +11,8 @@ from linklake.parse.tree import Tree
 BREAK = "\x01"
 BLOCKS = (
     "p", "div", "pre", "h1", "h2", "h3", "h4", "h5", "h6", "section", "article", "nav", "header", "footer", "aside",
-    "main", "blockquote", "figcaption", "address", "summary", "button", "form",
+    "main", "blockquote", "figcaption", "address", "summary", "button", "form", "figure", "details", "dialog",
+    "fieldset", "legend", "center", "hgroup", "search",
 )  # fmt: skip
 # An item ends where the next begins or its list ends, which saves a mark.
 ITEMS = ("li", "td", "th", "dt", "dd", "option", "caption", "br", "hr")

@@ -1,14 +1,13 @@
 """The settings. Each is declared once, in model.py."""
 
 from linklake.settings.model import (
-    PRODUCT_TOKEN,
     DiscoverSettings,
     MonitorSettings,
     Settings,
     flag,
     preset,
-    product_token,
 )
+from linklake.settings.user_agents import PRODUCT_TOKEN, product_token
 from linklake.settings.values import (
     Bytes,
     Count,

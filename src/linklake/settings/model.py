@@ -2,7 +2,6 @@
 
 import difflib
 import os
-import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -31,6 +30,7 @@ from linklake.settings.groups import (
     setting,
     value_name,
 )
+from linklake.settings.user_agents import product_token
 from linklake.settings.values import (
     Bytes,
     Count,
@@ -47,14 +47,6 @@ from linklake.settings.values import (
     Selectors,
     TimeLimit,
 )
-
-PRODUCT_TOKEN = re.compile(r"[a-z0-9_-]+|\*(?!\S)")
-
-
-def product_token(user_agent: str) -> str:
-    """`examplebot`, for both "ExampleBot/1.0" and "Mozilla/5.0 (compatible; ExampleBot/1.0)"."""
-    token = PRODUCT_TOKEN.search(user_agent.lower().rpartition("compatible;")[2])
-    return token[0] if token else "*"
 
 
 def flag(name: str) -> str:

@@ -9,8 +9,8 @@ from bs4 import Tag
 from requests.utils import parse_header_links
 
 from linklake.parse.document import tidy
+from linklake.parse.encoding import decode
 from linklake.parse.fields import soup_of
-from linklake.parse.html import decode
 from linklake.parse.text import CODES
 from linklake.parse.url_attributes import link_kind
 from linklake.urls.normalize import normalize

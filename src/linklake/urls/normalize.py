@@ -1,4 +1,4 @@
-"""One spelling for each URL: the WHATWG form, less fragment, password, session id and tracking."""
+"""One spelling for each URL: the WHATWG form, with upper-case escapes and no fragment, login, session or tracking."""
 
 import re
 from urllib.parse import quote
@@ -16,6 +16,7 @@ SESSION = re.compile(
 )
 SESSION_IN_PATH = re.compile(r";(jsessionid|phpsessid)=[^/;]*|/\((?:[a-z]\([\w-]{20,}\))+\)(?=/)", re.I)
 OTHER_SCHEME = re.compile(r"\s*(?!(https?|javascript|data|file|blob|about):)[a-z][a-z\d+.-]*:", re.I)
+ESCAPE = re.compile("%(?:[a-f][0-9A-Fa-f]|[0-9A-F][a-f])")  # with a letter in lower case
 LOGIN = re.compile(r"(?<=://)[^/]*@")
 
 
@@ -42,7 +43,12 @@ def normalize(
         shorter = _drop_noise(url, keep_session_ids)
         if shorter != url:
             return normalize(shorter, keep_session_ids=keep_session_ids)  # a cut can uncover a dot segment
-    return url
+    return url and upper_escapes(url)
+
+
+def upper_escapes(url: str) -> str:
+    """The case of a percent escape makes no difference (RFC 3986, 6.2.2.1)."""
+    return ESCAPE.sub(lambda escape: escape[0].upper(), url) if "%" in url else url
 
 
 def opens_an_app(location: str) -> bool:

@@ -7,8 +7,9 @@ one it is at, and the job is run again without that page.
 import os
 import resource
 import signal
+import traceback
 from collections import Counter
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -21,16 +22,26 @@ SLOW_PARSER = 10  # how much more BeautifulSoup and feedparser get
 MEMORY = 1_500_000_000
 KILLS = 3
 FATAL_SIGNALS = (signal.SIGPROF, signal.SIGSEGV, signal.SIGBUS, signal.SIGABRT, signal.SIGILL)
+CRASHES = (signal.SIGSEGV, signal.SIGBUS, signal.SIGILL)  # a library in Rust aborts when memory runs out
 
 
 class Unreadable(Exception):
     """The message is the page's error."""
 
 
+def internal_error(error: BaseException) -> str:
+    """The error of a page that met a bug of ours, with what a bug report needs."""
+    frames = traceback.extract_tb(error.__traceback__)
+    own = [frame for frame in frames if "linklake" in Path(frame.filename).parts[-3:]] or frames
+    place = f" at {Path(own[-1].filename).name}:{own[-1].lineno}" if own else ""
+    return f"internal error: {type(error).__name__}{place}: {str(error)!a:.100}"
+
+
 class ParseLimits:
     """For use in a worker process only."""
 
-    def __init__(self, note: Path, skipped: Collection[int]) -> None:
+    def __init__(self, note: Path, skipped: Mapping[int, int]) -> None:
+        """`skipped` has the pages that ended a worker, by number, each with the signal."""
         self.skipped, self.count = skipped, 0
         self.note = os.open(note, os.O_WRONLY | os.O_CREAT)
 
@@ -38,6 +49,8 @@ class ParseLimits:
         """`size` is in bytes, and multiplied for a parser that is slower than the usual one."""
         self.count += 1
         seconds = SECONDS + SECONDS_PER_MB * size / 1e6
+        if self.skipped.get(self.count) in CRASHES:
+            raise Unreadable(f"internal error: the parser crashed with {signal.Signals(self.skipped[self.count]).name}")
         if self.count in self.skipped:
             raise Unreadable(f"too complex: not parsed within the limit of {seconds:.0f} s")
         os.pwrite(self.note, b"%12d" % self.count, 0)
@@ -47,15 +60,17 @@ class ParseLimits:
         signal.setitimer(signal.ITIMER_PROF, seconds)
         try:
             return parser()
+        except (MemoryError, RecursionError) as error:
+            raise Unreadable("too complex: not parsed within the limit on memory") from error
         except BaseException as error:  # a panic in a Rust library is no Exception
-            raise Unreadable(f"too complex: the parser gave up, or passed the memory limit ({error!r:.100})") from error
+            raise Unreadable(internal_error(error)) from error
         finally:
             signal.setitimer(signal.ITIMER_PROF, 0)
             resource.setrlimit(resource.RLIMIT_DATA, limits)
 
 
 def run_limited(parsers: Executor, job: Callable[[ParseLimits], T], note: Path) -> T:
-    skipped: set[int] = set()
+    skipped: dict[int, int] = {}
     killed_at: Counter[int] = Counter()
     while True:
         try:
@@ -66,12 +81,12 @@ def run_limited(parsers: Executor, job: Callable[[ParseLimits], T], note: Path) 
             # The kernel's answer to a lack of memory is SIGKILL. That is the page's fault only if it keeps happening.
             blamed = -death.status in FATAL_SIGNALS or (-death.status == signal.SIGKILL and killed_at[page] >= KILLS)
             if blamed and page and page not in skipped:
-                skipped.add(page)
+                skipped[page] = -death.status
             elif -death.status != signal.SIGKILL or killed_at[page] >= KILLS:
                 raise
 
 
-def _with_limits(job: Callable[[ParseLimits], T], note: Path, skipped: set[int]) -> T:
+def _with_limits(job: Callable[[ParseLimits], T], note: Path, skipped: dict[int, int]) -> T:
     limits = ParseLimits(note, skipped)
     try:
         return job(limits)

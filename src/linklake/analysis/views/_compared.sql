@@ -13,7 +13,7 @@ with pairs as (
 
 findings as (
     select
-        url, site, old_crawl, crawl_id = old_crawl as is_old, crawl_id = new_crawl as is_new,
+        _upper_escapes(url) as url, site, old_crawl, crawl_id = old_crawl as is_old, crawl_id = new_crawl as is_new,
         {
             'via': via,
             'state': coalesce(reason, state),
@@ -21,25 +21,32 @@ findings as (
             'content_hash': content_hash,
             'main_hash': main_hash,
             'text_hash': text_hash,
+            -- What the facts are read from. Another version of linklake may read the same answer in another way.
+            'answer': [
+                content_hash, size::varchar, headers['location'], headers['content-type'], headers['link'], headers['x-robots-tag']
+            ],
             'is_page': coalesce(status = 200 and kind = 'html', false),
             'outcome': if(state = 'fetched', coalesce('status ' || status, error), coalesce(reason, state)),
             'facts': [
-                coalesce('redirect: ' || redirect_url, 'no redirect'),
+                coalesce('redirect: ' || _upper_escapes(redirect_url), 'no redirect'),
                 coalesce('title: ' || title, 'no title'),
                 coalesce('description: ' || description, 'no description'),
                 coalesce('h1: ' || h1, 'no h1'),
-                coalesce('canonical: ' || canonical_url, 'no canonical'),
+                coalesce('canonical: ' || _upper_escapes(canonical_url), 'no canonical'),
                 if(noindex, 'noindex', 'index'),
                 if(status = 200 and coalesce(kind, 'css') = 'css', concat_ws(' ', content_type, size || ' bytes'), '')
             ]
-        } as found
+        } as found,
+        (state = 'fetched', redirect_url is null, url) as preference  -- among the spellings of one URL
     from all_urls
     join pairs on site = site_of(url) and crawl_id in (old_crawl, new_crawl) and old_crawl is not null
     left join (select * exclude (depth, parent_url, host) from all_pages) using (crawl_id, url)
 )
 
 from (
-    select url, site, old_crawl, any_value(found) filter (is_old) as old, any_value(found) filter (is_new) as new
+    select
+        url, site, old_crawl,
+        arg_max(found, preference) filter (is_old) as old, arg_max(found, preference) filter (is_new) as new
     from findings
     group by url, site, old_crawl
 )

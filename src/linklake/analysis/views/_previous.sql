@@ -9,9 +9,9 @@ start_sites as (
 ),
 
 own_urls as (
-    from seeded
+    select crawl_id, _upper_escapes(url) as url from seeded
     union all
-    select crawl_id, url
+    select crawl_id, _upper_escapes(url)
     from (select crawl_id, url, site_of(url) as site from all_pages)
     semi join start_sites using (crawl_id, site)
 ),

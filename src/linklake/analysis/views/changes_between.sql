@@ -6,8 +6,8 @@ with recursive compared as materialized (
 
 -- A page that the new crawl did not see may still be linked, from a page that it left out.
 lost_links as materialized (
-    select distinct source_url, target_url
-    from all_links
+    select distinct _upper_escapes(source_url) as source_url, target_url
+    from (select crawl_id, source_url, _upper_escapes(target_url) as target_url from all_links)
     semi join (select old_crawl as crawl_id, url as target_url from compared where new is null) using (crawl_id, target_url)
 ),
 
@@ -22,6 +22,7 @@ reworded as materialized (
     from compared
     where old.is_page and new.is_page and old.main_hash is distinct from new.main_hash
         and old.text_hash is distinct from new.text_hash  -- what counts as a menu may change by itself
+        and old.content_hash <> new.content_hash  -- and so may how a body is read, in another version of linklake
 ),
 
 -- The text blocks that only one side has. A clock's digits are masked, so that it is one block on all pages.
@@ -75,7 +76,7 @@ judged as (
             when old.state is distinct from 'fetched' then 'added'
             when old.fails <> new.fails then if(new.fails, 'broken', 'fixed')
             when new.fails then if(split_part(old.outcome, ':', 1) <> split_part(new.outcome, ':', 1), 'changed', null)
-            when old.outcome <> new.outcome or old.facts <> new.facts or has_new_text then 'changed'
+            when old.outcome <> new.outcome or (old.facts <> new.facts and old.answer is distinct from new.answer) or has_new_text then 'changed'
         end as change,
         change = 'changed' and old.outcome = new.outcome as in_detail
     from (select *, url in (select url from reworded) as is_reworded, url in (from left_out) as is_left_out from compared)

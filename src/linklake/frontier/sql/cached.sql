@@ -1,7 +1,7 @@
 -- One row per URL whose whole body an earlier crawl stored, with a validator: where the newest such answer lies.
 with answers as (
     select
-        md5_number(url) as key,
+        md5_number(_upper_escapes(url)) as key,
         crawl_id,
         content_hash,
         nullif(regexp_extract(headers['etag'], '^[ -~]+$'), '') as etag,

@@ -59,6 +59,12 @@ SECTIONS = [
         domain_graph,
     ),
     Section(
+        "flawed_pages",
+        "Not read in full",
+        "Links and text may be missing from these pages.",
+        "Every page was read in full.",
+    ),
+    Section(
         "skips",
         "Not fetched",
         "The command “linklake why URL” explains any one.",
@@ -95,7 +101,8 @@ def render(catalog: Catalog) -> str:
 
 
 def _is_complete(summary: Summary) -> bool:
-    return summary.state == "finished" and summary.stop_reason == "exhausted" and not summary.unreached
+    is_over = summary.state == "finished" and summary.stop_reason == "exhausted"
+    return is_over and not (summary.unreached or summary.flaws)
 
 
 def _answered(catalog: Catalog, section: Section) -> Section:
