@@ -102,7 +102,10 @@ def test_a_bug_is_told_from_a_limit(tmp_path, error, start):
 )
 def test_a_value_that_cannot_be_stored_costs_only_its_page(bad):
     documents = [Document("html", **bad), Document("html", [Link("http://a.test/good", "a")])]
-    pages = [ReadPage(REQUEST, Reply(status=200, body=bytes(n)), document) for n, document in enumerate(documents)]
+    pages = [
+        ReadPage(REQUEST, Reply(status=200, body=bytes(n), error="cut"), document)
+        for n, document in enumerate(documents)
+    ]
     tables = page_tables(pages, 1)
-    assert [error and error[:14] for error in tables[PAGE_PARTS]["error"].to_pylist()] == ["internal error", None]
+    assert [error and error[:14] for error in tables[PAGE_PARTS]["error"].to_pylist()] == ["internal error", "cut"]
     assert tables[LINKS]["target_url"].to_pylist() == ["http://a.test/good"]

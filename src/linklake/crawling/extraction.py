@@ -152,6 +152,7 @@ def _read_body(request: CrawlRequest, reply: Reply, settings: Settings) -> Docum
 
 
 def page_row(request: CrawlRequest, reply: Reply, document: Document) -> dict[str, Any]:
+    is_bug = (document.error or "").startswith("internal error")  # which a fault of the reply must not hide
     domain, tld = split_host(request.host)
     announced = reply.headers.get("content-length", "")
     size = int(announced) if announced.isascii() and announced.isdigit() and len(announced) < 19 else None
@@ -161,7 +162,7 @@ def page_row(request: CrawlRequest, reply: Reply, document: Document) -> dict[st
         "tld": tld,
         "fetched_at": int(reply.fetched_at * 1e6),
         "status": reply.status,
-        "error": reply.error or document.error,
+        "error": document.error if is_bug else reply.error or document.error,
         "attempts": reply.attempts,
         "elapsed_ms": round(reply.elapsed_ms, 1),
         "content_type": reply.media_type or None,

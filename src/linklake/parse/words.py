@@ -9,12 +9,13 @@ BY_LENGTH = "\u0e01-\u0fff\u1000-\u109f\u1780-\u17ff"  # Thai, Lao, Tibetan, Bur
 WORD_LENGTH = 4  # an estimate for those, in characters
 UNSPACED = re.compile(f"([{BY_CHARACTER}]+)|([{BY_LENGTH}]+)")
 ANY_UNSPACED = re.compile(f"[{BY_CHARACTER}{BY_LENGTH}]")
+ASCII = bytes(range(128))  # deleting these is much quicker than searching through them
 SPACED_WORD = re.compile(r"\w[^\s\u3000-\u303f\uff01\uff0c\uff1a\uff1b\uff1f]*")  # up to a space or CJK punctuation
 
 
 def count_words(text: str) -> int:
     """Of a text that has single spaces and line breaks between its words."""
-    if text.isascii() or not ANY_UNSPACED.search(text):
+    if text.isascii() or not ANY_UNSPACED.search(text.encode().translate(None, ASCII).decode()):
         return text.count(" ") + text.count("\n") + bool(text)
     unspaced = sum(len(each) + math.ceil(len(run) / WORD_LENGTH) for each, run in UNSPACED.findall(text))
     return unspaced + len(SPACED_WORD.findall(UNSPACED.sub(" ", text)))
