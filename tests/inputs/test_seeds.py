@@ -19,6 +19,7 @@ SECOND = "bücher.example/a,b?c=1;d"
         ("a.csv", f'Our sites;;\r\n;;\r\nNr;Website;Note\r\n1;example.com;a, b\r\n2;"{SECOND}";\r\n'),
         ("a.csv", f'sep=;\nSite;Start URL\nExample;example.com\nBooks;"{SECOND}"'),
         ("a.tsv", f"URL \tDomain\nexample.com\tx.example\n{SECOND}\ty.example\n"),
+        ("a.csv", f'#,name,url\n1,Ex\0ample,example.com\n2,Books,"{SECOND}"\n'),
         ("a.csv", f'url\nexample.com\n"{SECOND}"\n'),
         ("a.csv", f'example.com\n"{SECOND}"\n'),
     ],
@@ -69,7 +70,7 @@ def workbook(path, **sheets):
     [
         {"a": [["example.com"], [SECOND]]},
         {"a": [[], [None, " example.com "], [], [None, SECOND]], "notes": [["made", 2024]]},
-        {"a": [["Our sites"], [], ["#", "Name", "Website"], [1, "Ex", "example.com"], [2, "-"], [3, True, SECOND]]},
+        {"a": [["Our sites"], [], ["#", "Name", "Website"], [1, "Ex", "example.com"], [2, "-"], ["#3", True, SECOND]]},
         {"notes": [["from", "x.example"]], "a": [["URL"], ["example.com"]], "b": [["n", "url"], [1, SECOND]]},
         {"a": [["url"], ["example.com"], [SECOND]], "hidden": [["url"], ["x.example"]], "empty": []},
     ],

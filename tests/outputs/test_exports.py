@@ -13,6 +13,7 @@ import pytest
 from warcio import ArchiveIterator
 
 from linklake.analysis.connection import open_catalog
+from linklake.cli.sql import show
 from linklake.lake import parquet
 from linklake.lake.bodies import read_bodies
 from linklake.lake.schema import BODIES
@@ -91,13 +92,15 @@ def test_a_duckdb_file_has_each_body_once(catalog, tmp_path):
         assert sorted(copy.sql("select body from bodies").fetchall()) == sorted((body,) for body in BYTES)
 
 
-def test_bytes_are_written_as_text_and_none_are_lost(catalog, tmp_path):
+def test_bytes_are_written_as_text_and_none_are_lost(catalog, tmp_path, capfd):
     query = "from (select body from bodies union all select null) order by octet_length(body) > 0, body"
     write_jsonl(catalog, query, out := tmp_path / "out")
     rows = [json.loads(line) for line in out.read_text(encoding="utf-8").splitlines()]
     assert [row["body"] for row in rows] == ["", None, HTML.decode(), JAPANESE, None]
     exact = [row["body_base64"] and base64.b64decode(row["body_base64"]) for row in rows]
     assert exact == [None, BYTES[2], None, BYTES[1], None]
+    show(catalog, query, "json")
+    assert json.loads(capfd.readouterr().out) == rows
     write_csv(catalog, query, out)
     with out.open(encoding="utf-8", newline="") as file:
         assert [row["body"] for row in csv.DictReader(file)] == [row["body"] or "" for row in rows]

@@ -14,6 +14,7 @@ from linklake.cli.output import printable
 from linklake.errors import UsageError
 from linklake.lake.catalog import Catalog, literal
 from linklake.lake.layout import Lake
+from linklake.outputs.sheets import with_bytes_as_text
 
 EXAMPLE = 'linklake sql "select url, status from pages where status >= 400" --format csv'
 TABLE_ROWS = 1000
@@ -71,5 +72,5 @@ def _write(catalog: Catalog, query: str, form: str, path: Path) -> None:
             rows.show(max_rows=TABLE_ROWS, max_width=width)
     else:
         options = "format json, array true" if form == "json" else "format csv, header true"
-        rows.create_view("_result")
+        (with_bytes_as_text(catalog, rows) if form == "json" else rows).create_view("_result")
         catalog.connection.execute(f"copy _result to {literal(path)} ({options})")

@@ -19,6 +19,8 @@ URL_HEADING = re.compile(r"(\w+[ _-])?(url|uri|link|address|web ?site|site|domai
 USER_INFO = re.compile(r"^(https?:[/\\]+)[^/\\?#]*@", re.I)
 # In text that is no URL, a password may hold any character, a slash too.
 MAYBE_LOGIN = re.compile(r"^([a-z]+://).*@|^(?!mailto:)[^:]*:.*@", re.I | re.S)
+CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
+MOST_CONTROLS = 0.02  # of the characters of a text; compressed data has 0.08
 
 Entries = list[tuple[int, str]]
 Rows = list[tuple[int, list[str]]]  # each with its line number
@@ -83,7 +85,8 @@ def _read_bytes(path: Path) -> bytes:
 
 
 def _text_entries(content: bytes, path: Path) -> Iterator[tuple[str, Entries]]:
-    if "\0" in (text := html_to_unicode(None, content)[1]):
+    text = html_to_unicode(None, content)[1]
+    if len(CONTROL.findall(start := text[:10_000])) > len(start) * MOST_CONTROLS:
         raise UsageError(f"{path} is neither text nor a spreadsheet. Save the list as .txt in UTF-8, .csv or .xlsx.")
     entries = _column(text, path)
     yield f"{path}, line", list(enumerate(text.splitlines(), 1)) if entries is None else entries
@@ -92,7 +95,7 @@ def _text_entries(content: bytes, path: Path) -> Iterator[tuple[str, Entries]]:
 def _workbook_entries(content: bytes, path: Path) -> Iterator[tuple[str, Entries]]:
     """Of each sheet that has URLs. A sheet of notes that names one is left out, if another has a URL heading."""
     sheets = {
-        f"{path}, sheet {name!r}": _below_headings([(n, row) for n, row in enumerate(cells, 1) if _is_data(row)])
+        f"{path}, sheet {name!r}": _below_headings(list(enumerate(cells, 1)))
         for name, cells in read_sheets(content, path).items()
     }
     headed = {place: (headings, body) for place, (headings, body) in sheets.items() if headings}

@@ -8,7 +8,6 @@ from pathlib import Path
 import duckdb
 from duckdb import DuckDBPyRelation as Relation
 from duckdb.func import FunctionNullHandling
-from w3lib.encoding import html_to_unicode
 
 from linklake.errors import UsageError
 from linklake.lake.catalog import Catalog, literal
@@ -74,9 +73,10 @@ def _cell(value: object) -> object:
 
 def with_bytes_as_text(catalog: Catalog, rows: Relation) -> Relation:
     """DuckDB would write bytes with escapes of its own. Those that are no UTF-8 are also kept whole, in NAME_base64."""
-    blobs = {name: _quoted(name) for name, kind in zip(rows.columns, rows.types, strict=True) if kind.id == "blob"}
-    if not blobs:
+    if not any(kind.id == "blob" for kind in rows.types):
         return rows
+    rows = rows.select("*")  # which makes repeated column names distinct
+    blobs = {name: _quoted(name) for name, kind in zip(rows.columns, rows.types, strict=True) if kind.id == "blob"}
     with suppress(duckdb.InvalidInputException):  # there is none on the first try
         catalog.connection.remove_function("_as_text")
     catalog.connection.create_function(
@@ -92,6 +92,8 @@ def with_bytes_as_text(catalog: Catalog, rows: Relation) -> Relation:
 
 def _as_text(content: bytes | None) -> str | None:
     """In the encoding that the page declares. None for what is no text, such as gzip."""
+    from w3lib.encoding import html_to_unicode
+
     text = None if content is None else html_to_unicode(None, content)[1]
     return None if text is None or "\0" in text else text
 
