@@ -65,7 +65,9 @@ class Settings(BaseModel):
     exclude: Patterns = setting(SCOPE, [], "Never follow URLs that match this regular expression.", "REGEX")
     allow_list: File | None = setting(SCOPE, None, "A file of sites that are in scope, subdomains too.", "FILE")
     block_list: File | None = setting(SCOPE, None, "A file of sites that never get a request.", "FILE")
-    skip_bad_seeds: bool = setting(SCOPE, False, "Run although some seeds are no URLs. `seed_results` names them.")
+    skip_bad_seeds: bool = setting(
+        SCOPE, False, "Run although some seeds are no URLs. `seed_results` names them. Site lists must still be right."
+    )
     follow_nofollow: bool = setting(SCOPE, False, "Also follow links marked nofollow.")
     traps: bool = setting(SCOPE, True, "Drop session ids from URLs, and skip URLs that repeat or grow.")
     sitemaps: bool = setting(SCOPE, False, "Read the sitemaps in robots.txt, else /sitemap.xml.")
