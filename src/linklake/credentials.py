@@ -7,6 +7,7 @@ import os
 import re
 from collections.abc import Iterable, Mapping
 from contextvars import ContextVar
+from urllib.request import getproxies_environment
 
 from ada_url import URL
 
@@ -20,12 +21,15 @@ class Credentials:
 
     def __init__(self, header: str | Iterable[str] | Mapping[str, str] = (), proxy: str | None = None) -> None:
         self.headers = _parse_headers(header)
-        self.proxy = _parse_proxy(proxy) if proxy else None
-        self.logins: dict[str, str] = {}  # host -> Authorization
+        self.proxy = parse_proxy(proxy, "--proxy") if proxy else None
+        self.logins: dict[str, str] = {}  # origin -> Authorization
+        self.proxy_variables: dict[str, str] | None = None  # HTTP_PROXY as "http", and so on; None if not read
 
     @classmethod
     def from_environment(cls) -> "Credentials":
-        return cls(os.environ.get("LINKLAKE_HEADERS", "").splitlines(), os.environ.get("LINKLAKE_PROXY"))
+        found = cls(os.environ.get("LINKLAKE_HEADERS", "").splitlines(), os.environ.get("LINKLAKE_PROXY"))
+        found.proxy_variables = getproxies_environment()
+        return found
 
     @property
     def header_names(self) -> set[str]:
@@ -36,6 +40,8 @@ class Credentials:
         self.headers |= other.headers
         self.logins |= other.logins
         self.proxy = other.proxy or self.proxy
+        if other.proxy_variables is not None:
+            self.proxy_variables = other.proxy_variables
 
 
 # Set by whoever calls a flow in this process.
@@ -58,11 +64,11 @@ def _parse_headers(header: str | Iterable[str] | Mapping[str, str]) -> dict[str,
     return headers
 
 
-def _parse_proxy(proxy: str) -> str:
+def parse_proxy(proxy: str, source: str) -> str:
     try:
         url = URL(proxy if "://" in proxy else f"http://{proxy}")
     except ValueError:
         url = None
     if url is None or url.protocol not in ("http:", "https:"):
-        raise UsageError(f"--proxy {without_password(proxy)!r}: write it as http://HOST:PORT.")
+        raise UsageError(f"{source} {without_password(proxy)!r}: write it as http://HOST:PORT.")
     return url.href

@@ -11,6 +11,7 @@ import trustme
 from urllib3.response import zstd
 
 from linklake.credentials import Credentials
+from linklake.fetch.access import Access
 from linklake.fetch.http import Client, HttpRequest
 from linklake.settings import Settings
 from support.processes import free_port
@@ -20,7 +21,8 @@ OK = b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n"
 
 
 def get(url, proxy=None, guarded=False, max_size=100_000, **settings):
-    client = Client(Settings(**{"timeout": 20} | settings), Credentials(proxy=proxy), (), guarded)
+    settings = Settings(**{"timeout": 20, "allow_private": not guarded} | settings)
+    client = Client(settings, Access.for_seeds([], settings, Credentials(proxy=proxy)))
     try:
         return client.get(HttpRequest(url, max_size, wanted=lambda media_type: media_type == "text/html"))
     finally:
@@ -138,7 +140,7 @@ def test_a_location_is_taken_as_bytes(web, location, expected):
     assert get(web.site({"/": redirect(location)}).url).location == expected
 
 
-def test_neither_netrc_nor_proxy_variables_are_read(web, tmp_path, monkeypatch):
+def test_a_fetcher_reads_neither_netrc_nor_its_own_proxy_variables(web, tmp_path, monkeypatch):
     (tmp_path / "netrc").write_text("default login me password secret")
     monkeypatch.setenv("NETRC", str(tmp_path / "netrc"))
     monkeypatch.setenv("http_proxy", web.proxy)

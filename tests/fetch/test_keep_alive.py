@@ -15,6 +15,7 @@ import pytest
 import trustme
 
 from linklake.credentials import Credentials
+from linklake.fetch.access import Access
 from linklake.fetch.http import Client, HttpRequest
 from linklake.fetch.keep_alive import MAX_IDLE, IdleConnections, make_room
 from linklake.settings import Settings
@@ -65,7 +66,8 @@ def server():
 
 
 def fetch_all(urls, proxy=None, room=None, threads=1, **settings):
-    with closing(Client(Settings(**settings), Credentials(proxy=proxy), (), False)) as client:
+    settings = Settings(allow_private=True, **settings)
+    with closing(Client(settings, Access.for_seeds([], settings, Credentials(proxy=proxy)))) as client:
         client.adapter.idle.room = room or client.adapter.idle.room
         with ThreadPoolExecutor(threads) as pool:
             replies = list(pool.map(client.get, [HttpRequest(url, 99, lambda _: True) for url in urls]))
@@ -146,7 +148,9 @@ def test_no_more_connections_stay_open_than_there_is_room_for():
     assert all(connection.closed for connection in connections)
 
 
-@pytest.mark.parametrize(("soft", "hard", "room"), [(256, 1024, 312), (1024, 4096, 3384), (256, 256, 16)])
+@pytest.mark.parametrize(
+    ("soft", "hard", "room"), [(256, 1024, (512, 312)), (1024, 4096, (512, 3384)), (256, 256, (150, 21))]
+)
 def test_the_room_follows_the_limit_on_open_files(soft, hard, room):
     program = (
         f"from resource import *; setrlimit(RLIMIT_NOFILE, ({soft}, {hard}));"
@@ -163,4 +167,4 @@ def test_a_refusal_to_raise_the_limit_leaves_less_room(monkeypatch, allowed, roo
 
     monkeypatch.setattr(resource, "getrlimit", lambda _: (1024, resource.RLIM_INFINITY))
     monkeypatch.setattr(resource, "setrlimit", setrlimit)
-    assert make_room(512) in rooms
+    assert make_room(512)[1] in rooms

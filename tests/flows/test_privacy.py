@@ -27,12 +27,18 @@ def test_links_and_redirects_to_private_addresses_are_not_requested(web, lake, l
     assert lake.states(inner) == dict.fromkeys(["/", "/link", "/hop"], "private_address")
 
 
-@pytest.mark.parametrize("way", ["flag", "seed"])
-def test_the_guard_can_be_turned_off(web, lake, lured, way):
+def test_the_guard_can_be_turned_off(web, lake, lured):
     outer, inner = lured
-    seeds = [outer, web.site(name="127.0.0.10")] if way == "seed" else [outer]
-    lake.crawl(*seeds, scope="any", proxy=web.proxy, allow_private=way == "flag")
+    lake.crawl(outer, scope="any", proxy=web.proxy, allow_private=True)
     assert sorted(inner.pages_requested) == ["/hop", "/link"]
+
+
+def test_a_private_seed_among_public_ones_opens_only_its_own_host(web, lake, lured):
+    outer, inner = lured
+    own = web.site({"/": page("/next", inner / "other")}, name="127.0.0.10")
+    lake.crawl(outer, own, scope="any", proxy=web.proxy)
+    assert own.pages_requested == ["/", "/next"]
+    assert not inner.hits
 
 
 def test_secrets_reach_their_own_host_and_nothing_else(web, lake):

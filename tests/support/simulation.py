@@ -21,7 +21,9 @@ class Simulation:
     def __init__(self, answer, address_of=lambda host: host, unseen_for=math.inf, witnesses=(), **options):
         self.answer, self.address_of, self.settings = answer, address_of, Settings(**options)
         self.now, self.log, self.replies, self._arrivals, self._order = 0.0, [], [], [], itertools.count()
-        self.politeness = Politeness(self.settings, lambda _: None, unseen_for, 1, True, clock=lambda: self.now)
+        self.politeness = Politeness(
+            self.settings, lambda _: None, unseen_for, 1, lambda host: True, clock=lambda: self.now
+        )
         self.outages = Outages(self.politeness, witnesses, lambda host: True)
         self.retrier = Retrier(self.politeness, self.outages)
         self.starts = {}  # when a host is first asked, if not at once

@@ -105,7 +105,7 @@ class Dispatcher:
         """Tell the fetchers which origins have answered in this crawl, and which of the user's own did before."""
         frontier, session = self.frontier, self.session
         session.hosts.note_answered(answered := frontier.answered_sites())
-        earlier = (site for site in frontier.working_sites() if host_of(f"{site}/") in session.trusted)
+        earlier = (site for site in frontier.working_sites() if host_of(f"{site}/") in session.seed_hosts)
         allowed = (
             site for site in itertools.chain(answered, earlier) if not frontier.rules.block.entry_for(f"{site}/")
         )

@@ -119,14 +119,12 @@ class Fetchers:
             len(self.handles),
             session.parsers.size,
             unseen_for,
-            session.trusted,
-            session.guarded,
             self.work_folder,
             session.id,
             self.witnesses,
             session.hosts.current(host_of(f"{origin}/") for origin in self.witnesses),
         )
-        return in_background(session.fetchers.run, fetch, handle.spool.folder, setup, session.credentials)
+        return in_background(session.fetchers.run, fetch, handle.spool.folder, setup, session.access)
 
     def _owner(self, host: str) -> FetcherHandle:
         if len(self.handles) == 1:

@@ -3,16 +3,15 @@
 import math
 import os
 import time
-from collections.abc import Iterable
-from functools import cached_property
+from collections.abc import Collection
 
 from linklake.credentials import Credentials
 from linklake.errors import resumable
+from linklake.fetch.access import Access
 from linklake.fetch.host_store import HostStore
 from linklake.lake import crawls
 from linklake.lake.layout import Lake
 from linklake.settings import Settings
-from linklake.urls.addresses import any_private
 from linklake.urls.normalize import host_of
 from linklake.workers.pool import Executor
 from linklake.workers.pools import WorkerPools
@@ -20,24 +19,20 @@ from linklake.workers.pools import WorkerPools
 
 class Session:
     def __init__(
-        self, lake: Lake, settings: Settings, pools: WorkerPools, credentials: Credentials, typed_seeds: Iterable[str]
+        self, lake: Lake, settings: Settings, pools: WorkerPools, credentials: Credentials, typed_seeds: Collection[str]
     ) -> None:
-        self.lake, self.settings, self.pools, self.credentials = lake, settings, pools, credentials
+        self.lake, self.settings, self.pools = lake, settings, pools
+        self.access = Access.for_seeds(typed_seeds, settings, credentials)
         # Where pages are fetched and parsed: in those pools, unless there is a cluster.
         self.fetchers: Executor = pools.fetchers
         self.parsers: Executor = pools.parsers
         self.id, self.hosts = os.urandom(8).hex(), HostStore(lake)
-        self.trusted = set(map(host_of, typed_seeds))
+        self.seed_hosts = set(map(host_of, typed_seeds))
         crashed = any(crawl.stop_reason != "max_time" for crawl in crawls.unfinished(lake))
         self._unseen_since = time.monotonic() if crashed else -math.inf
         self._deadline = math.inf
         self.has_heard = False  # whether any host has answered
         self.network_is_down = False
-
-    @cached_property
-    def guarded(self) -> bool:
-        """Whoever types a private address means to crawl a private network."""
-        return not (self.settings.allow_private or any_private(self.trusted, not self.credentials.proxy))
 
     @property
     def unseen_for(self) -> float:

@@ -1,6 +1,7 @@
 """The transport adapter for requests. It overrides only methods that requests documents for subclasses."""
 
 import ssl
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -26,20 +27,23 @@ class PooledRequest(requests.PreparedRequest):
 class Adapter(HTTPAdapter):
     """Sends one request and follows nothing. It reads no cookies, no .netrc and no environment."""
 
-    def __init__(self, max_idle: int, proxy: str | None, tls: ssl.SSLContext) -> None:
+    def __init__(self, max_idle: int, tls: ssl.SSLContext) -> None:
         # The manager only makes pools, each of one connection. `idle` decides which of them to keep.
         super().__init__(pool_connections=0, pool_maxsize=1)
         self.idle = IdleConnections[urllib3.HTTPConnectionPool](max_idle)
-        self.proxy, self.tls = proxy, tls
-        self.manager = self.proxy_manager_for(proxy, proxy_ssl_context=tls) if proxy else self.poolmanager
-        use_own_connections(self.manager)
+        self.tls, self._lock = tls, threading.Lock()
 
     @contextmanager
-    def get(self, url: str, headers: dict[str, str], timeout: float) -> Iterator[urllib3.HTTPResponse]:
+    def get(
+        self, url: str, headers: dict[str, str], timeout: float, proxy: str | None
+    ) -> Iterator[urllib3.HTTPResponse]:
         """The response, with its body unread. If the caller reads it all, the connection can be used again."""
         origin = origin_of(url)
-        server = "proxy" if self._is_forwarded(url) else origin
-        pool = self.idle.take(server) or self.manager.connection_from_url(origin, {"ssl_context": self.tls})
+        # One connection to a proxy carries plain HTTP for any host. HTTPS needs a tunnel for each.
+        forwarded = proxy is not None and url.startswith("http:")
+        server = "proxy" if forwarded else origin
+        pool = self.idle.take(server) or self._manager(proxy).connection_from_url(origin, {"ssl_context": self.tls})
+        exchange.target = url if forwarded else target_of(url)
         response = self.send(PooledRequest(url, headers, pool), stream=True, timeout=timeout).raw
         connection = response.connection
         try:
@@ -54,9 +58,13 @@ class Adapter(HTTPAdapter):
         self.idle.close()
         super().close()
 
-    def _is_forwarded(self, url: str) -> bool:
-        """One connection to a proxy carries plain HTTP for any host. HTTPS needs a tunnel for each."""
-        return bool(self.proxy) and url.startswith("http:")
+    def _manager(self, proxy: str | None) -> urllib3.PoolManager:
+        with self._lock:
+            manager: urllib3.PoolManager = self.poolmanager
+            if proxy:
+                manager = self.proxy_manager_for(proxy, proxy_ssl_context=self.tls)
+            use_own_connections(manager)
+            return manager
 
     def get_connection_with_tls_context(self, request: Any, *args: Any, **kwargs: Any) -> Any:
         return request.pool
@@ -65,8 +73,7 @@ class Adapter(HTTPAdapter):
         """The shared TLS context verifies. requests would load the CA bundle again for each connection."""
 
     def request_url(self, request: Any, proxies: Any) -> str:
-        url: str = request.url
-        exchange.target = url if self._is_forwarded(url) else target_of(url)
+        """The connection sends `exchange.target` instead."""
         return "/"
 
     def build_response(self, req: Any, resp: Any) -> requests.Response:

@@ -15,8 +15,6 @@ class FetcherSetup:
     fetchers: int  # how many share the crawl's limits
     parsers: int
     unseen_for: float  # after a crash, the seconds since a request that nobody recorded may have been made
-    trusted: set[str]
-    guarded: bool
     work_folder: Path
     session_id: str
     witnesses: list[str]  # origins that are known to work, by which to judge the network

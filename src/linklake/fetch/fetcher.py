@@ -6,7 +6,7 @@ from collections import Counter, deque
 from contextlib import closing
 from pathlib import Path
 
-from linklake.credentials import Credentials
+from linklake.fetch.access import Access
 from linklake.fetch.answers import count_waiting
 from linklake.fetch.batch import Batch, FetcherSetup
 from linklake.fetch.downloader import Downloader
@@ -29,21 +29,21 @@ POLL = 0.01
 GRACE = 5.0  # for requests in flight, once told to stop
 
 
-def fetch(spool: Path, setup: FetcherSetup, credentials: Credentials) -> None:
+def fetch(spool: Path, setup: FetcherSetup, access: Access) -> None:
     """Fetch what comes through the spool, until told to stop."""
     with (
         closing(SpoolWriter(spool)) as writer,
-        closing(Client(setup.rules.settings, credentials, setup.trusted, setup.guarded)) as client,
+        closing(Client(setup.rules.settings, access)) as client,
         closing(RequestThreads(client.get)) as threads,
     ):
-        Fetcher(setup, writer, threads, resolves_names=not credentials.proxy).run()
+        Fetcher(setup, writer, threads, client).run()
 
 
 class Fetcher:
-    def __init__(self, setup: FetcherSetup, writer: SpoolWriter, threads: RequestThreads, resolves_names: bool) -> None:
+    def __init__(self, setup: FetcherSetup, writer: SpoolWriter, threads: RequestThreads, client: Client) -> None:
         self.setup, self.writer, self.threads, self.settings = setup, writer, threads, setup.rules.settings
         self.politeness = Politeness(
-            self.settings, writer.add_request, setup.unseen_for, setup.fetchers, resolves_names
+            self.settings, writer.add_request, setup.unseen_for, setup.fetchers, client.access.proxies.is_direct
         )
         self.politeness.add_hosts(setup.hosts)
         self.ownership = Ownership(alone=setup.fetchers == 1)
@@ -52,9 +52,8 @@ class Fetcher:
         self.robots = RobotsReader(retrier, setup.rules.block.entry_for, self.ownership)
         self.downloader = Downloader(setup, retrier, self.robots)
         rate = self.settings.rate and self.settings.rate / setup.fetchers
-        self.scheduler = HostScheduler(
-            self.politeness.queue, threads.send, self.settings.threads // setup.fetchers, rate
-        )
+        max_in_flight = min(self.settings.threads // setup.fetchers, client.max_in_flight)
+        self.scheduler = HostScheduler(self.politeness.queue, threads.send, max_in_flight, rate)
         self.waiting: dict[str, deque[CrawlRequest]] = {}  # by host
         self._serving: Counter[str] = Counter()  # by host, its coroutines
         self._backlog, self._ran_out = 0, False

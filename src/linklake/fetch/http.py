@@ -5,17 +5,16 @@ import re
 import socket
 import ssl
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cache
-from pathlib import Path
 from urllib.parse import quote
 
-import certifi
 import urllib3
 
-from linklake.credentials import Credentials, without_password
+from linklake.credentials import without_password
+from linklake.fetch.access import Access
 from linklake.fetch.adapter import Adapter
+from linklake.fetch.certificates import tls_context
 from linklake.fetch.connection import exchange
 from linklake.fetch.keep_alive import make_room
 from linklake.parse.directives import join_lines
@@ -70,20 +69,13 @@ class Reply:
         return quote(self.headers["location"], safe=bytes(range(128)), encoding="latin-1")
 
 
-@cache
-def tls_context(ca_bundle: Path | None) -> ssl.SSLContext:
-    context = urllib3.util.create_urllib3_context()
-    context.load_verify_locations(ca_bundle or certifi.where())
-    return context
-
-
 class Client:
-    """Safe to share between threads. Credentials go to the `trusted` hosts alone."""
+    """Safe to share between threads, of which `max_in_flight` may call it at once."""
 
-    def __init__(self, settings: Settings, credentials: Credentials, trusted: Collection[str], guarded: bool):
-        self.timeout, self.credentials = settings.timeout, credentials
-        self.trusted, self.guarded = trusted, guarded
-        self.adapter = Adapter(make_room(settings.threads), credentials.proxy, tls_context(settings.ca_bundle))
+    def __init__(self, settings: Settings, access: Access):
+        self.timeout, self.access = settings.timeout, access
+        self.max_in_flight, max_idle = make_room(settings.threads)
+        self.adapter = Adapter(max_idle, tls_context(access.authorities))
         self.headers = {
             "User-Agent": settings.user_agent,
             "Accept": "text/html,application/xhtml+xml,*/*;q=0.8",
@@ -93,10 +85,13 @@ class Client:
     def get(self, request: HttpRequest) -> Reply:
         reply, started = Reply(fetched_at=time.time()), time.monotonic()
         exchange.deadline = started + (request.timeout or self.timeout)
-        exchange.guarded = self.guarded and not self.credentials.proxy  # the proxy itself may be private
+        proxy, guarded = self.access.proxies.for_url(request.url), self.access.guard.applies_to(request.url)
+        exchange.guarded = guarded and not proxy  # the proxy itself may be private
         try:
-            self._check_address(request.url)
-            with self.adapter.get(request.url, self._headers_for(request), self.timeout) as response:
+            # A proxy resolves names itself, so only an address written in the URL can be checked.
+            if guarded and proxy and is_private(host := host_of(request.url)):
+                raise PrivateAddress(host)
+            with self.adapter.get(request.url, self._headers_for(request), self.timeout, proxy) as response:
                 self._read(response, request, reply)
         except PrivateAddress as refusal:
             reply.private, reply.error = True, f"{refusal} is a private address"
@@ -108,20 +103,11 @@ class Client:
     def close(self) -> None:
         self.adapter.close()
 
-    def _check_address(self, url: str) -> None:
-        """A proxy resolves names itself, so only an address written in the URL can be checked."""
-        if self.guarded and self.credentials.proxy and is_private(host := host_of(url)):
-            raise PrivateAddress(host)
-
     def _headers_for(self, request: HttpRequest) -> dict[str, str]:
-        host = host_of(request.url)
-        headers = self.headers | request.headers
-        if login := self.credentials.logins.get(host):
-            headers["Authorization"] = login
-        if host in self.trusted:
-            headers |= self.credentials.headers
-            if "Cookie" in request.headers and "Cookie" in self.credentials.headers:
-                headers["Cookie"] += "; " + request.headers["Cookie"]
+        secret = self.access.secret_headers(request.url)
+        headers = self.headers | request.headers | secret
+        if "Cookie" in request.headers and "Cookie" in secret:
+            headers["Cookie"] += "; " + request.headers["Cookie"]
         return headers
 
     def _read(self, response: urllib3.HTTPResponse, request: HttpRequest, reply: Reply) -> None:

@@ -18,20 +18,25 @@ OTHER_FILES = 200  # the spool, pipes, a browser and the like
 MAX_HISTORY = 100_000
 
 
-def make_room(in_flight: int) -> int:
-    """Raise this process's limit on open files if it may, and return how many connections can stay idle."""
+def make_room(threads: int) -> tuple[int, int]:
+    """How many connections can be in use, and how many idle, within this process's limit on open files."""
+    limit = _raise_file_limit(MAX_IDLE + threads + OTHER_FILES)
+    sockets = limit - min(OTHER_FILES, limit // 3)
+    in_flight = min(threads, sockets - sockets // 8)  # a crawl of a few hosts should keep their connections
+    return in_flight, min(MAX_IDLE, sockets - in_flight)
+
+
+def _raise_file_limit(wanted: int) -> int:
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    wanted = MAX_IDLE + in_flight + OTHER_FILES
     if soft == resource.RLIM_INFINITY:
-        return MAX_IDLE
+        return wanted
     limit = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
     while limit > soft:
         with suppress(ValueError, OSError):  # macOS refuses some limits that are below the hard one
             resource.setrlimit(resource.RLIMIT_NOFILE, (limit, hard))
             soft = limit
         limit = limit * 3 // 4
-    # With more threads than files, a crawl of a few hosts still has room, since it uses few of the threads.
-    return min(MAX_IDLE, max(soft - in_flight - OTHER_FILES, soft // 16))
+    return soft
 
 
 class Closable(Protocol):

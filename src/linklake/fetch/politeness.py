@@ -41,11 +41,11 @@ class Politeness:
         record: Callable[[RequestRecord], None],
         unseen_for: float,
         fetchers: int,
-        resolves_names: bool,
+        is_direct: Callable[[str], bool],
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
         self.settings, self.record, self.clock = settings, record, clock
-        self.fetchers, self.resolves_names = fetchers, resolves_names
+        self.fetchers, self.is_direct = fetchers, is_direct
         self.hosts: dict[str, Host] = {}
         self.urgent = False  # a host has asked for a long wait, which should be on disk at once
         self.unknown: set[str] = set()  # hosts whose state the flow is to send
@@ -153,7 +153,7 @@ class Politeness:
         if not self.settings.delay or self.queue(name).servers:
             return
         limits = {("domain", domain_of(name)): self.settings.per_server}
-        if self.resolves_names and (address := (yield Lookup(name))):
+        if self.is_direct(name) and (address := (yield Lookup(name))):
             limits["address", address] = self.settings.per_server // self.fetchers
         servers = (self._servers.setdefault(key, Server(limit, self.settings.delay)) for key, limit in limits.items())
         self.queue(name).servers = tuple(servers)

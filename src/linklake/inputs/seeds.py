@@ -13,7 +13,7 @@ from ada_url import URL
 from linklake.errors import UsageError
 from linklake.inputs import workbooks
 from linklake.inputs.lists import SCHEME, as_url, no_url, read_list, with_scheme, without_login
-from linklake.urls.normalize import host_of
+from linklake.urls.normalize import origin_of
 
 Seed = str | os.PathLike[str]
 LIST_SUFFIXES = (".txt", ".csv", ".tsv", *workbooks.SUFFIXES)
@@ -32,7 +32,7 @@ def read_seeds(seeds: Iterable[Seed], logins: dict[str, str], keep_session_ids: 
 def read_seed_rows(
     seeds: Iterable[Seed], logins: dict[str, str], keep_session_ids: bool = False, skip_bad: bool = False
 ) -> list[SeedRow]:
-    """Every row, in order. A password in one moves to `logins`, as an Authorization value by host."""
+    """Every row, in order. A password in one moves to `logins`, as an Authorization value by origin."""
     rows: list[SeedRow] = []
     for seed in seeds:
         if str(seed).endswith(SAVED_ROWS) and is_file(seed):
@@ -43,7 +43,7 @@ def read_seed_rows(
                 raise UsageError(f"{no_url(where, text)} To crawl the other seeds, pass --skip-bad-seeds.")
             if url and "@" in text and (typed := URL(with_scheme(text))).username:
                 login = unquote_to_bytes(f"{typed.username}:{typed.password}")
-                logins[host_of(url)] = "Basic " + base64.b64encode(login).decode()
+                logins[origin_of(url)] = "Basic " + base64.b64encode(login).decode()
             rows.append(SeedRow(without_login(text), url))
     if not any(row.url for row in rows):
         raise UsageError("There is no seed. Give a URL, a domain, or a file with one on each line.")

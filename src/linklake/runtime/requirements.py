@@ -5,19 +5,14 @@ from importlib.util import find_spec
 from urllib.parse import urlsplit
 
 from linklake.errors import CrawlError, UsageError
+from linklake.fetch.certificates import read_authorities
 from linklake.settings import Settings
 
 CONNECT_SECONDS = 5
 
 
 def check_requirements(settings: Settings) -> None:
-    if settings.ca_bundle:
-        from linklake.fetch.http import tls_context
-
-        try:
-            tls_context(settings.ca_bundle)
-        except OSError:
-            raise UsageError(f"--ca-bundle {settings.ca_bundle} holds no certificate. Give a PEM file.") from None
+    read_authorities(settings.ca_bundle)
     if settings.render:
         _require_extra("render", "playwright")
         from linklake.fetch.chromium import find_chromium

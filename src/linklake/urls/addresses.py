@@ -4,6 +4,7 @@ import socket
 from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 from ipaddress import IPv4Address, IPv6Address, IPv6Network, ip_address
+from itertools import compress
 
 # IPv6 ranges whose last 32 bits are an IPv4 address: mapped, translated, compatible and NAT64.
 EMBEDDING = [IPv6Network(net) for net in ("::ffff:0:0/96", "::ffff:0:0:0/96", "::/96", "64:ff9b::/96")]
@@ -30,12 +31,10 @@ def is_private(host: str) -> bool:
     return not address.is_global or address.is_multicast
 
 
-def any_private(hosts: Collection[str], resolve: bool) -> bool:
-    """Whether one of the hosts is a private address or, with `resolve`, is the name of one."""
-    if any(map(is_private, hosts)):
-        return True
+def private_names(hosts: Collection[str]) -> set[str]:
+    """The hosts that resolve to private addresses alone."""
     with ThreadPoolExecutor(64) as pool:
-        return resolve and any(pool.map(_resolves_to_private, hosts))
+        return set(compress(hosts, pool.map(_resolves_to_private, hosts)))
 
 
 def _resolves_to_private(host: str) -> bool:

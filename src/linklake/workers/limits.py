@@ -10,6 +10,8 @@ import signal
 import traceback
 from collections import Counter
 from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -56,7 +58,7 @@ class ParseLimits:
         os.pwrite(self.note, b"%12d" % self.count, 0)
         limits = resource.getrlimit(resource.RLIMIT_DATA)
         if limits[0] == resource.RLIM_INFINITY:
-            resource.setrlimit(resource.RLIMIT_DATA, (MEMORY + 20 * size, limits[1]))
+            _limit_memory(MEMORY + 20 * size, limits[1])
         signal.setitimer(signal.ITIMER_PROF, seconds)
         try:
             return parser()
@@ -66,7 +68,12 @@ class ParseLimits:
             raise Unreadable(internal_error(error)) from error
         finally:
             signal.setitimer(signal.ITIMER_PROF, 0)
-            resource.setrlimit(resource.RLIMIT_DATA, limits)
+            _limit_memory(*limits)
+
+
+def _limit_memory(soft: int, hard: int) -> None:
+    with suppress(ValueError, OSError):  # macOS may refuse, which leaves the limit on time
+        resource.setrlimit(resource.RLIMIT_DATA, (soft, hard))
 
 
 def run_limited(parsers: Executor, job: Callable[[ParseLimits], T], note: Path) -> T:

@@ -13,6 +13,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import Future
+from contextlib import suppress
 from typing import IO, Any, Protocol, TypeVar, cast
 
 from linklake.errors import CrawlError
@@ -59,6 +60,16 @@ def start_child(module: str, *arguments: str, **options: Any) -> "subprocess.Pop
     return subprocess.Popen(command, stdin=pipe, stdout=pipe, env=environment, process_group=0, **options)
 
 
+def end_child(child: "subprocess.Popen[bytes]") -> int:
+    """Kill it, close our ends of its pipes, and return its exit status."""
+    child.kill()
+    status = child.wait()
+    for pipe in filter(None, (child.stdin, child.stdout)):
+        with suppress(BrokenPipeError):  # from a job that was not sent in full
+            pipe.close()
+    return status
+
+
 def in_background(function: Callable[..., T], *arguments: object) -> Future[T]:
     """On a thread that, unlike an executor's, does not keep the program from ending."""
     future: Future[T] = Future()
@@ -86,6 +97,7 @@ class Pool:
     def __init__(self, size: int, preload: str) -> None:
         prestart(1, preload)
         self.size, self.preload, self.closed, self.workers = size, preload, False, _prestarted.pop(preload)
+        self._lock = threading.Lock()
         self.idle: queue.LifoQueue[subprocess.Popen[bytes] | None] = queue.LifoQueue()
         for worker in [None] * (size - len(self.workers)) + self.workers:  # None: started when it is needed
             self.idle.put(worker)
@@ -93,10 +105,7 @@ class Pool:
     def run(self, function: Callable[..., T], *arguments: object) -> T:
         worker = self.idle.get()
         try:
-            if self.closed:
-                raise PoolClosed("The run was stopped.")
-            if worker is None or worker.poll() is not None:
-                worker = self._start()
+            worker = self._ready(worker)
             result, error = self._exchange(worker, (function, arguments))
         finally:
             self.idle.put(worker)
@@ -110,14 +119,25 @@ class Pool:
 
     def stop_workers(self) -> None:
         """End the workers, to have their memory. A later job starts a new one."""
-        for worker in self.workers:
-            worker.kill()
-        for worker in self.workers:
-            worker.wait()
+        with self._lock:
+            workers, self.workers = self.workers, []
+        for worker in workers:
+            worker.kill()  # all first, so that they end together
+        for worker in workers:
+            end_child(worker)
 
-    def _start(self) -> "subprocess.Popen[bytes]":
-        self.workers.append(worker := start_child("linklake.workers.process", self.preload))
-        return worker
+    def _ready(self, worker: "subprocess.Popen[bytes] | None") -> "subprocess.Popen[bytes]":
+        """This worker if it is alive, or else a new one."""
+        with self._lock:
+            if self.closed:
+                raise PoolClosed("The run was stopped.")
+            if worker and worker in self.workers:
+                if worker.poll() is None:
+                    return worker
+                self.workers.remove(worker)
+                end_child(worker)
+            self.workers.append(worker := start_child("linklake.workers.process", self.preload))
+            return worker
 
     def _exchange(self, worker: "subprocess.Popen[bytes]", job: object) -> Any:
         jobs, results = cast(IO[bytes], worker.stdin), cast(IO[bytes], worker.stdout)
@@ -126,6 +146,9 @@ class Pool:
             jobs.flush()
             return pickle.load(results)
         except (EOFError, BrokenPipeError, pickle.UnpicklingError):
-            worker.kill()
-            status = worker.wait()
+            pass
+        except ValueError:
+            if not jobs.closed:  # else another thread has stopped the worker
+                raise
+        status = end_child(worker)
         raise PoolClosed("The run was stopped.") if self.closed else WorkerDied(status)
