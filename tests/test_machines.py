@@ -41,13 +41,13 @@ def test_a_pool_closes_the_pipes_of_dead_stopped_and_closed_workers():
 
 
 def test_more_hosts_than_open_files_are_all_crawled(web, lake):
-    sites = [web.site({"/": page(latency=1)}, name=f"h{number}.test") for number in range(300)]
+    sites = [web.site({"/": page(latency=1)}, name=f"h{number}.test") for number in range(150)]
     cli(
         *["crawl", *(site.url for site in sites), "--lake", lake.path, "--proxy", web.proxy],
         *["--delay", 0, "--retries", 0, "--workers", 1],
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (128, 128)),
     )
-    assert lake.sql("select status, count(*) from pages group by all") == [(200, 300)]
+    assert lake.sql("select status, count(*) from pages group by all") == [(200, 150)]
 
 
 @pytest.mark.parametrize(

@@ -41,6 +41,14 @@ def test_a_private_seed_among_public_ones_opens_only_its_own_host(web, lake, lur
     assert not inner.hits
 
 
+def test_the_proxy_variables_count_without_a_flag(web, lake):
+    direct = web.site({"/": page()})
+    named = web.site({"/": page()}, name="home.example")
+    variables = {"http_proxy": web.proxy, "no_proxy": "127.0.0.0/8,127.0.0.1"}
+    cli("crawl", named.url, direct.url, "--delay", 0, "--lake", lake.path, env=variables)
+    assert named.pages_requested == direct.pages_requested == ["/"]
+
+
 def test_secrets_reach_their_own_host_and_nothing_else(web, lake):
     other = web.site({"/": page()}, name="other.example")
     home = web.site({"/": page("/away", "http://u:SECRET4@other.example/x")}, name="home.example")

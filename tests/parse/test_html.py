@@ -81,6 +81,10 @@ def test_text_has_one_block_a_line():
     assert [document.columns[name] for name in ("h1", "word_count", "anchor_ids")] == ["A b", 6, ["p", "n"]]
 
 
+FRENCH = "La bibliothèque est fermée le lundi, mais vous pouvez emprunter des livres tous les autres jours. "
+ENGLISH = "The library is closed on Mondays, but you may borrow books on all the other days. "
+
+
 @pytest.mark.parametrize(
     ("text", "lang"),
     [
@@ -88,6 +92,14 @@ def test_text_has_one_block_a_line():
         ("הספרייה סגורה ביום שני, ובכל שאר הימים אפשר לשאול ספרים", "he"),
         ("", None),
         ("12 34", None),
+        ("12 34 " * 100, None),
+        ("Not found", None),
+        ("이 문서는 Apache HTTP Server 의 VirtualHost 와 ServerName 지시어를 사용하는 방법을 설명한다.", "ko"),
+        ("本模块提供了根据客户端请求的特征来控制访问的功能。", "zh"),
+        (f"{FRENCH * 9}<p>{ENGLISH * 4}<p>{FRENCH * 9}", "fr"),
+        (f"{FRENCH}<pre>{ENGLISH * 50}</pre>", "fr"),
+        (f"{FRENCH * 3}{'<li>Read more about this' * 200}", "fr"),
+        (f"<pre>{ENGLISH * 5}</pre>", "en"),
     ],
 )
 def test_the_language_is_detected_whatever_is_declared(text, lang):

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from itertools import filterfalse
+from itertools import filterfalse, islice
 
 from selectolax.lexbor import LexborNode
 
@@ -10,10 +10,11 @@ from linklake.parse.directives import directives
 from linklake.parse.document import MAX_LINKS, TOO_MANY_LINKS, Document, tidy
 from linklake.parse.encoding import decode
 from linklake.parse.landmarks import find_landmarks
+from linklake.parse.language import language
 from linklake.parse.links import LinkReader
 from linklake.parse.media_types import content_type
 from linklake.parse.nesting import within_limits
-from linklake.parse.text import BREAK, drop_unseen, language, mark_blocks, text_hash, text_of
+from linklake.parse.text import BREAK, drop_unseen, mark_blocks, text_hash, text_of
 from linklake.parse.tree import Tree
 from linklake.parse.words import count_words
 from linklake.parse.xhtml import as_html
@@ -22,6 +23,7 @@ from linklake.settings import Settings
 XHTML = "application/xhtml+xml"
 HTML_TYPES = ("text/html", XHTML)
 UNKNOWN_TYPES = ("", "unknown/unknown", "application/unknown", "*/*")
+MAX_CODE_BLOCKS = 200  # nested ones would each be read again
 # MIME Sniffing Standard, 7.1.
 HTML_START = re.compile(
     rb"(\xef\xbb\xbf)?\s*<(!doctype html|html|head|script|iframe|h1|div|font|table|a|style|title|b|body|br|p|!--)[\s>]",
@@ -56,6 +58,7 @@ def read_html(
     text = text_of(tree.body)
     chrome = {line for node, name in regions[:100] if name in ("nav", "footer") for line in text_of(node).split("\n")}
     root = next(tree.tags("html")).attrs
+    code_lines = {line for node in islice(tree.tags("pre"), MAX_CODE_BLOCKS) for line in text_of(node).split("\n")}
     columns: dict[str, object] = {
         "title": _first_text(filter(_is_html_element, tree.tags("title"))),
         "description": tidy(metas.get("description", [""])[0]),
@@ -63,7 +66,7 @@ def read_html(
         "canonical_url": next((link.target_url for link in links if link.kind == "canonical"), None),
         "noindex": "noindex" in robots,
         "declared_lang": tidy(root.get("lang") or root.get("xml:lang")),
-        "lang": language(text),
+        "lang": language(text, code_lines),
         "word_count": count_words(text),
         "text_hash": (whole := text_hash(text)),
         "main_hash": text_hash("\n".join(filterfalse(chrome.__contains__, text.split("\n")))) if chrome else whole,

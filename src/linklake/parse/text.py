@@ -1,9 +1,8 @@
-"""A page's text as a reader sees it, and its language."""
+"""A page's text as a reader sees it."""
 
 import hashlib
 import re
 
-import pycld2
 from selectolax.lexbor import LexborNode
 
 from linklake.parse.tree import Tree
@@ -19,9 +18,6 @@ ITEMS = ("li", "td", "th", "dt", "dd", "option", "caption", "br", "hr")
 LISTS = ("ul", "ol", "dl", "table", "select")
 SPACES = re.compile("   *")  # quicker than "  +", which `re` tries at every single space
 UNSEEN = ("script", "style", "iframe", "noframes", "noembed")
-SAMPLE = 1_000
-# CLD2 still uses some withdrawn codes.
-CODES = {"iw": "he", "jw": "jv", "zh-Hant": "zh", "un": None}
 
 
 def drop_unseen(tree: Tree) -> None:
@@ -49,13 +45,3 @@ def text_of(node: LexborNode | None) -> str:
 
 def text_hash(text: str) -> str | None:
     return hashlib.sha256(text.encode()).hexdigest()[:32] if text else None
-
-
-def language(text: str) -> str | None:
-    """Judged by the middle of the text, away from menus, which are often in another language."""
-    start = max(0, (len(text) - SAMPLE) // 2)
-    sample = text[start : start + SAMPLE].replace("\n", " ")
-    if not sample.isprintable():  # CLD2 raises on control characters
-        sample = "".join(filter(str.isprintable, sample))
-    code: str = pycld2.detect(sample, isPlainText=True, bestEffort=len(sample) > 40)[2][0][1]
-    return None if code.startswith("xx") else CODES.get(code, code)

@@ -4,14 +4,13 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
-import pycld2
+from babel import Locale
 from bs4 import Tag
 from requests.utils import parse_header_links
 
 from linklake.parse.document import tidy
 from linklake.parse.encoding import decode
 from linklake.parse.fields import soup_of
-from linklake.parse.text import CODES
 from linklake.parse.url_attributes import link_kind
 from linklake.urls.normalize import normalize
 
@@ -21,12 +20,9 @@ KEPT_METAS = re.compile(
 )
 LANGUAGE_METAS = ("content-language", "language", "dc.language", "dcterms.language", "og:locale")
 # ISO 639-1 codes, by themselves and by the language's English name.
-LANGUAGES = {"nb": "nb"} | {
-    key: standard
-    for name, code in pycld2.LANGUAGES
-    if len(standard := CODES.get(code, code) or "") == 2
-    for key in (name.lower(), code, standard)
-}
+LANGUAGES = {
+    key: code for code, name in Locale("en").languages.items() if len(code) == 2 for key in (name.lower(), code)
+} | {"iw": "he", "jw": "jv", "in": "id", "fil": "tl", "bengali": "bn"}  # withdrawn codes, and other names
 
 
 class StartPage(NamedTuple):

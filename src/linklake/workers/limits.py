@@ -10,7 +10,6 @@ import signal
 import traceback
 from collections import Counter
 from collections.abc import Callable, Mapping
-from collections.abc import Callable, Collection
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
