@@ -24,7 +24,7 @@ def test_pages_are_parsed_where_the_memory_limit_is_refused(monkeypatch, tmp_pat
         raise refusal
 
     monkeypatch.setattr(resource, "setrlimit", setrlimit)
-    limits = ParseLimits(tmp_path / "note", ())
+    limits = ParseLimits(tmp_path / "note", {})
     assert limits.parse(100, lambda: "parsed") == "parsed"
     os.close(limits.note)
 

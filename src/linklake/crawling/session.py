@@ -21,7 +21,7 @@ class Session:
     def __init__(
         self, lake: Lake, settings: Settings, pools: WorkerPools, credentials: Credentials, typed_seeds: Collection[str]
     ) -> None:
-        self.lake, self.settings, self.pools = lake, settings, pools
+        self.lake, self.settings, self.pools, self.credentials = lake, settings, pools, credentials
         self.access = Access.for_seeds(typed_seeds, settings, credentials)
         # Where pages are fetched and parsed: in those pools, unless there is a cluster.
         self.fetchers: Executor = pools.fetchers
