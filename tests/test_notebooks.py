@@ -1,5 +1,4 @@
 import nbformat
-import pytest
 from nbclient import NotebookClient
 
 from support.processes import ROOT
@@ -7,27 +6,31 @@ from support.processes import ROOT
 NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
 
 
-def charts(notebook):
-    return sum("image/png" in output.get("data", ()) for cell in notebook.cells for output in cell.get("outputs", ()))
+def charts(cells):
+    return sum("image/png" in output.get("data", ()) for cell in cells for output in cell.get("outputs", ()))
 
 
-@pytest.fixture(scope="module")
-def folder(tmp_path_factory, prefect):
-    (folder := tmp_path_factory.mktemp("project") / "notebooks").mkdir()
-    return folder
+def run_all(folder):
+    """Each notebook's cells. They share a kernel, which is slow to start, but no names."""
+    notebooks = [nbformat.read(path, 4) for path in NOTEBOOKS]
+    cells = [cell for notebook in notebooks for cell in [nbformat.v4.new_code_cell("%reset -f"), *notebook.cells]]
+    for number, cell in enumerate(cells):
+        cell.id = str(number)
+        cell.metadata.pop("execution", None)
+    together = nbformat.v4.new_notebook(metadata=notebooks[0].metadata)
+    together.cells = cells
+    NotebookClient(together, resources={"metadata": {"path": folder}}).execute()
+    return [notebook.cells for notebook in notebooks]
 
 
-@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
-def test_a_notebook_makes_the_demo_lake_and_draws_what_was_committed(path, folder):
-    notebook = nbformat.read(path, 4)
-    committed = charts(notebook)
-    NotebookClient(notebook, resources={"metadata": {"path": folder}}).execute()
-    assert charts(notebook) == committed >= 2
+def test_the_notebooks_make_the_demo_lake_and_draw_what_was_committed(tmp_path, prefect):
+    (folder := tmp_path / "notebooks").mkdir()
+    for path, cells in zip(NOTEBOOKS, run_all(folder), strict=True):
+        assert all(cell.metadata.get("execution") for cell in cells if cell.cell_type == "code")
+        assert charts(cells) == charts(nbformat.read(path, 4).cells) >= 2
 
 
-def test_a_notebook_reads_the_lake_that_is_named(tmp_path, monkeypatch):
+def test_the_notebooks_read_the_lake_that_is_named(tmp_path, monkeypatch):
     (tmp_path / "lake.json").write_text('{"format": 1}')
     monkeypatch.setenv("LINKLAKE_LAKE", str(tmp_path))
-    for path in NOTEBOOKS:
-        done = NotebookClient(nbformat.read(path, 4), resources={"metadata": {"path": tmp_path}}).execute()
-        assert "lakeside" not in str([cell.get("outputs") for cell in done.cells])
+    assert "lakeside" not in str([cell.get("outputs") for cells in run_all(tmp_path) for cell in cells])

@@ -2,8 +2,10 @@
 
 import contextlib
 import json
+import os
 import shutil
 import time
+from datetime import UTC, datetime, timedelta
 
 import psutil
 import pytest
@@ -11,6 +13,7 @@ import yaml
 
 from support.lakes import Crawled
 from support.processes import (
+    HTTP,
     ROOT,
     alive,
     await_prefect,
@@ -93,8 +96,6 @@ def test_the_deployments_run_on_a_process_worker(web, tmp_path, prefect):
     for deployment in config["deployments"]:
         for schedule in deployment["schedules"]:
             schedule["active"] = False
-        if deployment["name"] == "monitor":
-            deployment["schedules"] = [{"interval": 20}]
     (tmp_path / "prefect.yaml").write_text(yaml.safe_dump(config))
     shutil.copytree(
         ROOT / "data",
@@ -108,8 +109,15 @@ def test_the_deployments_run_on_a_process_worker(web, tmp_path, prefect):
     with background(*worker, program="prefect", env={"PREFECT_WORKER_QUERY_SECONDS": "1"}) as process:
         until(lambda: prefect_api("/work_pools/filter"))
         cli("--no-prompt", "deploy", "--all", program="prefect", cwd=tmp_path)
-        for name in ("crawl/crawl", "discover/discover"):
-            cli("deployment", "run", name, program="prefect")
+        for deployment in prefect_api("/deployments/filter"):
+            path = f"/deployments/{deployment['id']}"
+            if deployment["name"] == "monitor":  # one scheduled run, since each costs a start of Prefect
+                hourly = {"interval": 3600, "anchor_date": (datetime.now(UTC) + timedelta(seconds=15)).isoformat()}
+                HTTP.post(
+                    f"{os.environ['PREFECT_API_URL']}{path}/schedules", json=[{"schedule": hourly}]
+                ).raise_for_status()
+            else:
+                prefect_api(f"{path}/create_flow_run")
         done = {"state": {"type": {"any_": ["COMPLETED"]}}, "deployment_id": {"is_null_": False}}
 
         def one_run_of_each():

@@ -8,6 +8,7 @@ from support.lakes import Crawled
 from support.paused import SCENARIOS, BudgetedCrawl, Monitoring
 
 FORMATS = [f"format-{number}" for number in range(1, FORMAT + 1)]
+OLD_LINKS = "* exclude (crawl_id, tag, hreflang, alt)"  # the rows that the fixtures hold have these as null
 TWO_DAYS = 2 * 86400  # robots.txt is kept for one
 
 
@@ -30,13 +31,15 @@ def test_a_killed_crawl_resumes(name, lake, web, tmp_path):
     lake.crawl(site, proxy=web.proxy)
     assert lake.sql("select crawl_id, state from crawls order by 1") == [(n, "finished") for n in (1, 2, 3)]
     assert stored and site.pages_requested and not stored & set(site.pages_requested)
-    assert lake.snapshot()[:3] == Crawled(tmp_path / "fresh").crawl(site, proxy=web.proxy).snapshot()[:3]
+    assert (
+        lake.snapshot(OLD_LINKS)[:3] == Crawled(tmp_path / "fresh").crawl(site, proxy=web.proxy).snapshot(OLD_LINKS)[:3]
+    )
 
 
 def outcome(lake):
     """The tables, less what depends on the moment."""
     return [
-        *lake.snapshot(),
+        *lake.snapshot(OLD_LINKS),
         lake.sql("select crawl_id, kind, state, stop_reason, seeds from crawls order by all"),
         lake.sql("select crawl_id, site from full_crawls order by all"),
         lake.sql("select * exclude (fetched_at) from feeds order by all"),

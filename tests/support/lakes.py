@@ -44,11 +44,11 @@ class Crawled:
         found = self.sql(f"select url, coalesce(reason, state) from urls where url ^@ '{site.url}'")
         return {url.removeprefix(site.origin): state for url, state in found}
 
-    def snapshot(self):
+    def snapshot(self, link_columns="* exclude (crawl_id)"):
         """The latest crawl's tables, less what depends on the moment."""
         return [
             self.sql("select * exclude (crawl_id, fetched_at, elapsed_ms, not_modified) from pages order by url"),
-            self.sql("select * exclude (crawl_id) from links order by source_url, position"),
+            self.sql(f"select {link_columns} from links order by source_url, position"),
             self.sql("select * exclude (crawl_id) from urls order by url"),
             self.sql("from bodies order by content_hash"),
         ]
