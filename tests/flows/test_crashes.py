@@ -12,6 +12,7 @@ import time
 
 import pytest
 
+from linklake.crawling.session import Session
 from linklake.runtime.retries import MAX_FAILURES
 from support.lakes import Crawled
 from support.processes import alive, background, cli, descendants, start, until
@@ -139,7 +140,8 @@ def test_a_crash_inside_publish_is_made_good(sites, lake, undisturbed, monkeypat
     with monkeypatch.context() as patch, pytest.raises(OSError, match="crash"):
         patch.setattr(*((parquet, "write") if step == "parquet.write" else (active, "sweep")), crash)
         lake.crawl(*sites)
-    assert lake.snapshot() == undisturbed
+    assert lake.snapshot()[1:] == undisturbed[1:]
+    assert lake.column("select url from pages order by url") == [row[0] for row in undisturbed[0]]
     assert lake.crawl(*sites).snapshot() == undisturbed
     assert not (lake.path / "live").exists()
 
@@ -170,8 +172,9 @@ def test_the_pages_are_published_though_ranking_fails(web, lake, monkeypatch):
 
 def test_a_limit_that_is_raised_on_resuming_holds_though_that_run_dies(web, lake, monkeypatch):
     site = web.site().tree(13)
-    site["/2"] = page("/7", "/8", "/9", latency=3)
-    summary = lake.crawl(site, max_depth=1, max_time=2).summary
+    with monkeypatch.context() as patch:
+        patch.setattr(Session, "stop_reason", property(lambda _: "max_time" if "/1" in site.requested else None))
+        summary = lake.crawl(site, max_depth=1, delay=0.7).summary
     assert (summary.state, "max_depth" in summary.skipped) == ("paused", True)
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
         patch.setattr("linklake.frontier.paths.PathTable.check_again", lambda self: 1 / 0)

@@ -1,6 +1,5 @@
 """The crawl loop: answers go into the frontier, and the URLs that they lead to go out to the fetchers."""
 
-import itertools
 import math
 import threading
 import time
@@ -12,12 +11,12 @@ from pathlib import Path
 from linklake.crawling.compactor import Compactor
 from linklake.crawling.extraction import Part, extract
 from linklake.crawling.fetchers import Fetchers
+from linklake.crawling.known_hosts import recall_hosts
 from linklake.crawling.parsers import Parsers
 from linklake.crawling.progress import Progress, Remainder
 from linklake.crawling.session import Session
 from linklake.crawling.time_left import time_left
 from linklake.fetch.answers import answers_folder
-from linklake.fetch.outages import WITNESSES
 from linklake.fetch.spool import Checkpoint
 from linklake.frontier.dedupe import Deduper
 from linklake.frontier.history import History
@@ -59,7 +58,7 @@ class Dispatcher:
                 self._receive_part(file, self._extract(self.session.pools.parsers, file))
             file.unlink(missing_ok=True)
         self._record_answers()
-        self._recall_hosts()
+        self.fetchers.witnesses = recall_hosts(self.frontier, self.session)
         self.progress.done = self.frontier.stored_count()
         self._open_next_level()
 
@@ -100,16 +99,6 @@ class Dispatcher:
         self._stepped_at = time.monotonic()
         self._cost = self._stepped_at - started
         return more
-
-    def _recall_hosts(self) -> None:
-        """Tell the fetchers which origins have answered in this crawl, and which of the user's own did before."""
-        frontier, session = self.frontier, self.session
-        session.hosts.note_answered(answered := frontier.answered_sites())
-        earlier = (site for site in frontier.working_sites() if host_of(f"{site}/") in session.seed_hosts)
-        allowed = (
-            site for site in itertools.chain(answered, earlier) if not frontier.rules.block.entry_for(f"{site}/")
-        )
-        self.fetchers.witnesses = list(itertools.islice(allowed, WITNESSES + 1))
 
     def _state(self) -> object:
         """What decides the next requests."""

@@ -31,6 +31,8 @@ def outcome(crawl: ActiveCrawl, abandon: bool = False) -> tuple[str, str]:
 
 def finish(crawl: ActiveCrawl, state: str, stop_reason: str) -> None:
     lake, frontier, pools = crawl.lake, crawl.frontier, crawl.session.pools
+    if crawl.crawl_id in lake.published():  # by an attempt that failed later
+        return
     if state != "paused":
         with ThreadPoolExecutor(pools.size) as threads:
             merges = plan_merges(lake, frontier.catalog.connection, crawl.crawl_id, frontier.unsettled_pages())
