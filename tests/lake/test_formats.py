@@ -8,17 +8,19 @@ from support.lakes import Crawled
 from support.paused import SCENARIOS, BudgetedCrawl, Monitoring
 
 FORMATS = [f"format-{number}" for number in range(1, FORMAT + 1)]
-OLD_LINKS = "* exclude (crawl_id, tag, hreflang, alt)"  # the rows that the fixtures hold have these as null
+# The fixtures' rows have these columns of links as null, and their languages are another detector's.
+UNCHANGED = {"pages": "* exclude (lang)", "links": "* exclude (tag, hreflang, alt)"}
 TWO_DAYS = 2 * 86400  # robots.txt is kept for one
 
 
 @pytest.mark.parametrize("name", [*FORMATS, *(scenario.name for scenario in SCENARIOS)])
 def test_every_table_and_view_has_its_columns_and_rows(name, tmp_path):
     contents = copy_fixture(name, lake := Crawled(tmp_path / "lake"))
-    for table, columns in contents["columns"].items():
-        assert set(columns) <= set(lake.column(f"describe {table}"))
     rows = contents["rows"]
-    assert {table: fingerprint(lake, table, contents["columns"][table]) for table in rows} == rows
+    with lake.unchanging():
+        for table, columns in contents["columns"].items():
+            assert set(columns) <= set(lake.column(f"describe {table}"))
+        assert {table: fingerprint(lake, table, contents["columns"][table]) for table in rows} == rows
     filled = rows if name in FORMATS else ["crawls", "pages", "links", "urls", "bodies"]
     assert all(rows[table][0] for table in filled)
 
@@ -32,14 +34,15 @@ def test_a_killed_crawl_resumes(name, lake, web, tmp_path):
     assert lake.sql("select crawl_id, state from crawls order by 1") == [(n, "finished") for n in (1, 2, 3)]
     assert stored and site.pages_requested and not stored & set(site.pages_requested)
     assert (
-        lake.snapshot(OLD_LINKS)[:3] == Crawled(tmp_path / "fresh").crawl(site, proxy=web.proxy).snapshot(OLD_LINKS)[:3]
+        lake.snapshot(**UNCHANGED)[:3]
+        == Crawled(tmp_path / "fresh").crawl(site, proxy=web.proxy).snapshot(**UNCHANGED)[:3]
     )
 
 
 def outcome(lake):
     """The tables, less what depends on the moment."""
     return [
-        *lake.snapshot(OLD_LINKS),
+        *lake.snapshot(**UNCHANGED),
         lake.sql("select crawl_id, kind, state, stop_reason, seeds from crawls order by all"),
         lake.sql("select crawl_id, site from full_crawls order by all"),
         lake.sql("select * exclude (fetched_at) from feeds order by all"),

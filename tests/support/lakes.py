@@ -1,5 +1,7 @@
 """Crawls in this process, and reads what they left."""
 
+import contextlib
+
 import linklake
 from linklake.analysis.connection import open_catalog
 from linklake.lake.layout import Lake
@@ -11,6 +13,7 @@ class Crawled:
 
     def __init__(self, path):
         self.path = path
+        self._catalog = None
 
     def crawl(self, *seeds, **settings):
         urls = [getattr(seed, "url", seed) for seed in seeds]
@@ -31,10 +34,22 @@ class Crawled:
 
     def _ask(self, query):
         """As `linklake sql` does. Making every view for each query would take minutes in all."""
-        catalog = open_catalog(Lake(self.path))
-        with catalog.connection:
-            result = catalog.query(query)
+        with self.unchanging():
+            result = self._catalog.query(query)
             return result.columns, result.fetchall()
+
+    @contextlib.contextmanager
+    def unchanging(self):
+        """Queries in this block share their views."""
+        if self._catalog:
+            yield
+            return
+        self._catalog = open_catalog(Lake(self.path))
+        try:
+            with self._catalog.connection:
+                yield
+        finally:
+            self._catalog = None
 
     def by_url(self, table):
         return {row["url"]: row for row in self.rows(f"from {table}")}
@@ -44,11 +59,13 @@ class Crawled:
         found = self.sql(f"select url, coalesce(reason, state) from urls where url ^@ '{site.url}'")
         return {url.removeprefix(site.origin): state for url, state in found}
 
-    def snapshot(self, link_columns="* exclude (crawl_id)"):
+    def snapshot(self, pages="*", links="*"):
         """The latest crawl's tables, less what depends on the moment."""
-        return [
-            self.sql("select * exclude (crawl_id, fetched_at, elapsed_ms, not_modified) from pages order by url"),
-            self.sql(f"select {link_columns} from links order by source_url, position"),
-            self.sql("select * exclude (crawl_id) from urls order by url"),
-            self.sql("from bodies order by content_hash"),
-        ]
+        lasting = "select * exclude (crawl_id, fetched_at, elapsed_ms, not_modified) from pages"
+        with self.unchanging():
+            return [
+                self.sql(f"select {pages} from ({lasting}) order by url"),
+                self.sql(f"select {links} from (select * exclude (crawl_id) from links) order by source_url, position"),
+                self.sql("select * exclude (crawl_id) from urls order by url"),
+                self.sql("from bodies order by content_hash"),
+            ]

@@ -43,6 +43,15 @@ class Frontier:
         folder.mkdir(parents=True)
         threads = min(MOST_THREADS, self.settings.processes)
         self.db = open_database(folder / "frontier.duckdb", folder / "spill", memory_limit=MEMORY, threads=threads)
+        try:
+            self._build(new_limits)
+        except BaseException:
+            self.close()  # or DuckDB would hand the half-made database to the task's next try
+            raise
+
+    def _build(self, new_limits: Collection[str]) -> None:
+        """Fill the tables from the lake's live parts."""
+        lake, crawl_id, rules = self.lake, self.crawl_id, self.rules
         self.db.execute("set fsync_mode = 'none'; pragma disable_checkpoint_on_shutdown")
         self.db.execute("set enable_external_file_cache = false; set preserve_insertion_order = false")
         self.catalog = Catalog(lake, self.db)
