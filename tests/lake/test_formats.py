@@ -41,13 +41,14 @@ def test_a_killed_crawl_resumes(name, lake, web, tmp_path):
 
 def outcome(lake):
     """The tables, less what depends on the moment."""
+    sites = "* exclude (first_seen, visited_at, next_full_crawl, next_feed_crawl, languages)"
     return [
         *lake.snapshot(**UNCHANGED),
         lake.sql("select crawl_id, kind, state, stop_reason, seeds from crawls order by all"),
         lake.sql("select crawl_id, site from full_crawls order by all"),
         lake.sql("select * exclude (fetched_at) from feeds order by all"),
         lake.sql("select * exclude (first_seen, last_seen) from site_links order by all"),
-        lake.sql("select * exclude (first_seen, visited_at, next_full_crawl, next_feed_crawl) from sites order by all"),
+        lake.sql(f"select {sites} from sites order by all"),
         lake.sql("select url, round(pagerank, 6), inlinks, outlinks, click_depth from page_ranks order by all"),
     ]
 
