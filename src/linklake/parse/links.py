@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from functools import lru_cache, partial
+from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
@@ -16,6 +17,7 @@ from linklake.urls.normalize import normalize
 
 PLAIN = {"href", "class", "id", "title", "name", "target", "accesskey"}  # attributes that add nothing to a link
 REFRESH = re.compile(r"""\s*[\d.]+(?=[;,\s])\s*[;,]?\s*(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.+))""", re.I | re.S)
+MAX_CACHED = 1_000  # characters in a tag's attributes; data: URLs are far longer
 BLANKS = "".join(map(chr, range(33)))
 
 # Cloudflare puts this in the place of a mailto link, and its script puts the link back.
@@ -60,22 +62,18 @@ class LinkReader:
         return links
 
     def _links_of(self, node: LexborNode, attributes: dict[str, str | None], region: str) -> Iterable[Link]:
-        tag, rel = node.tag or "", tidy((attributes.get("rel") or "").lower())
-        found = list(urls_in_tag(tag, attributes, rel))
-        found += [(href, "asset") for href in urls_in_css(self.styles.get(node.mem_id, ""))] if tag == "style" else []
-        nofollow = self.nofollow or (rel is not None and "nofollow" in rel.replace(",", " ").split())
-        hreflang, alt = (
-            tidy(attributes.get("hreflang")),
-            (tidy(attributes["alt"]) or "") if "alt" in attributes else None,
-        )
-        links = {}
+        tag = node.tag or ""
+        is_small = sum(map(len, filter(None, attributes.values()))) <= MAX_CACHED
+        found, rel, nofollow, hreflang, alt = (_read_cached if is_small else _read_tag)(tag, *attributes.items())
+        if tag == "style":
+            found += tuple((href, "asset") for href in urls_in_css(self.styles.get(node.mem_id, "")))
+        nofollow, links = nofollow or self.nofollow, {}
         for href, kind in found:
             target, fragment = self._resolve(href)
             if target and (kind == "a" or href.strip(BLANKS).partition("#")[0]):  # only a link can lead to its own page
                 text = (_text(node) if kind == "a" else None) or alt or None
-                links[target, kind] = Link(
-                    target, kind, fragment, text, rel, nofollow, region, None, tag, hreflang, alt
-                )
+                row = target, kind, fragment, text, rel, nofollow, region, None, tag, hreflang, alt
+                links[target, kind] = _new_link(row)
         return links.values()
 
     def _resolve(self, written: str) -> tuple[str | None, str | None]:
@@ -84,6 +82,29 @@ class LinkReader:
         # Only these depend on more than the folder. "http:" and "http:?a" count as relative too.
         base = self.base if not href or href[0] == "?" or href[-1] == ":" or ":?" in href else self.folder
         return _target(href + mark, base, self.encoding, self.keep_session_ids), fragment or None
+
+
+class TagReading(NamedTuple):
+    urls: tuple[tuple[str, str], ...]  # as written, each with its kind
+    rel: str | None
+    nofollow: bool
+    hreflang: str | None
+    alt: str | None
+
+
+def _read_tag(tag: str, *pairs: tuple[str, str | None]) -> TagReading:
+    attributes = dict(pairs)
+    rel = tidy((attributes.get("rel") or "").lower())
+    return TagReading(
+        urls=tuple(urls_in_tag(tag, attributes, rel)),
+        rel=rel,
+        nofollow=rel is not None and "nofollow" in rel.replace(",", " ").split(),
+        hreflang=tidy(attributes.get("hreflang")),
+        alt=(tidy(attributes["alt"]) or "") if "alt" in attributes else None,
+    )
+
+
+_read_cached = lru_cache(maxsize=4_000)(_read_tag)  # a site's template repeats its tags on every page
 
 
 @lru_cache(maxsize=20_000)  # pages in one folder share most of their links
