@@ -15,8 +15,8 @@ from support.processes import QUIET, await_prefect, free_port, prefect_server
 from support.web import Web
 
 services = contextlib.ExitStack()
-# Longest first, so that the run does not end with one worker busy and the others idle.
-SLOW_MODULES = ["prefect", "cluster", "crashes", "manual", "notebooks", "monitor", "packaging", "formats", "politeness"]
+# These get the mark `slow`. Longest first, so that their run does not end with one worker busy and the others idle.
+SLOW_MODULES = ["cluster", "crashes", "prefect", "monitor", "manual", "formats", "notebooks", "server", "packaging"]
 
 
 def pytest_configure(config):
@@ -38,9 +38,13 @@ def start_prefect():
     services.enter_context(prefect_server("--no-services", port=urlsplit(os.environ["PREFECT_API_URL"]).port))
 
 
+@pytest.hookimpl(tryfirst=True)  # before -m selects
 def pytest_collection_modifyitems(items):
     places = {f"test_{name}": place for place, name in enumerate(SLOW_MODULES)}
     items.sort(key=lambda item: places.get(item.path.stem, len(places)))
+    for item in items:
+        if item.path.stem in places:
+            item.add_marker("slow")
 
 
 def pytest_unconfigure():
