@@ -3,6 +3,7 @@
 import json
 import os
 import signal
+import subprocess
 import threading
 import time
 
@@ -12,7 +13,7 @@ from prefect.exceptions import TerminationSignal
 
 import linklake
 from linklake.workers.pool import in_background
-from support.processes import alive, descendants, prefect_api, start, until
+from support.processes import alive, background, descendants, prefect_api, until
 from support.web import page
 
 ENDLESS_QUERY = "select count(*) from range(1000000000000) where hash(range) = 0"
@@ -40,7 +41,7 @@ def loop():
 def test_a_cancel_pauses_a_command_which_then_resumes(web, lake):
     site = web.site().tree(4)
     site["/2"] = page(latency=60)
-    with start("crawl", site.url, "--delay", 0, "--lake", lake.path) as process:
+    with background("crawl", site.url, "--delay", 0, "--lake", lake.path, stderr=subprocess.PIPE) as process:
         until(lambda: "/2" in site.requested)
         children = descendants(process)
         cancel(lake)
