@@ -85,8 +85,8 @@ def test_a_worker_that_is_given_up_but_still_fetches_is_shut_out(cluster, comman
 
 
 def test_a_killed_flow_stops_the_cluster_and_goes_on_without_it(cluster, command, sites, lake, local):
-    with background(*command) as process:
-        in_mid_level(sites)
+    with background(*command, "--delay", 1) as process:  # so that a fetcher that starts late finds the other at work
+        until(lambda: min(len(site.hits) for site in sites) > 2)
         process.kill()
     until(lambda: not any(is_fetching(worker, sites) for worker in cluster.workers))
     assert max(len(site.hits) for site in sites) < 45  # the level has 50 pages
