@@ -1,6 +1,9 @@
 """What changed between two crawls, in order of urgency and in words."""
 
+from collections.abc import Mapping
+
 from linklake.analysis.summary import count
+from linklake.analysis.url_map import as_sql
 from linklake.errors import CrawlError
 from linklake.lake.catalog import Catalog
 
@@ -9,13 +12,25 @@ SHOWN = 200
 NO_EARLIER_CRAWL = "There is no earlier crawl to compare with."
 
 
-def why_no_comparison(catalog: Catalog) -> str | None:
+def changes_of(catalog: Catalog, crawls: tuple[int, ...], url_map: Mapping[str, str]) -> str:
+    """SQL for the changes between two crawls, or else between those that the view `changes` would take."""
+    if not url_map:
+        return f"changes_between{crawls}" if crawls else "changes"
+    latest = "null, null, by_site := true" if catalog.monitored else f"(from {_previous(url_map)}), (from _latest)"
+    return f"changes_between({', '.join(map(str, crawls)) or latest}, url_map := {as_sql(url_map)})"
+
+
+def why_no_comparison(catalog: Catalog, url_map: Mapping[str, str] = {}) -> str | None:
     """A sentence, if `changes` is empty for want of a second crawl."""
     if catalog.execute("select count(*) < 2 from crawls where state <> 'failed'").fetchall() == [(True,)]:
         return NO_EARLIER_CRAWL
-    if not catalog.monitored and catalog.execute("from _previous").fetchall() == [(None,)]:
+    if not catalog.monitored and catalog.execute(f"from {_previous(url_map)}").fetchall() == [(None,)]:
         return "There is no earlier crawl of related seeds to compare with."
     return None
+
+
+def _previous(url_map: Mapping[str, str]) -> str:
+    return f"_previous_of({as_sql(url_map)})" if url_map else "_previous"
 
 
 class Diff:

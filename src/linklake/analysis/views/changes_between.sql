@@ -1,13 +1,13 @@
--- A macro: `changes` for any two crawls, as in changes_between(1, 3).
-create temp macro changes_between(old_id, new_id, by_site := false) as table
+-- A macro: `changes` for any two crawls, as in changes_between(1, 3). url_map is as `diff --map`.
+create temp macro changes_between(old_id, new_id, by_site := false, url_map := map {}::map(varchar, varchar)) as table
 with recursive compared as materialized (
-    from _compared(old_id, new_id, by_site)
+    from _compared(old_id, new_id, by_site, url_map)
 ),
 
 -- A page that the new crawl did not see may still be linked, from a page that it left out.
 lost_links as materialized (
-    select distinct _upper_escapes(source_url) as source_url, target_url
-    from (select crawl_id, source_url, _upper_escapes(target_url) as target_url from all_links)
+    select distinct _mapped(_upper_escapes(source_url), url_map) as source_url, target_url
+    from (select crawl_id, source_url, _mapped(_upper_escapes(target_url), url_map) as target_url from all_links)
     semi join (select old_crawl as crawl_id, url as target_url from compared where new is null) using (crawl_id, target_url)
 ),
 
@@ -34,7 +34,7 @@ differences as (
             block
         ) as shape
     from (
-        select url, site, is_old, unnest(list_distinct(string_split(text, chr(10)))) as block
+        select url, site, is_old, unnest(list_distinct(string_split(_mapped_text(text, url_map), chr(10)))) as block
         from bodies join reworded using (content_hash)
     )
     group by url, site, block
@@ -65,6 +65,14 @@ texts as (
     group by url
 ),
 
+same_when_mapped as (
+    select url
+    from bodies join reworded using (content_hash)
+    where cardinality(url_map) > 0
+    group by url
+    having count(*) = 2 and count(distinct hash(_mapped_text(text, url_map))) = 1
+),
+
 judged as (
     select
         *,
@@ -79,7 +87,7 @@ judged as (
             when old.outcome <> new.outcome or (old.facts <> new.facts and old.answer is distinct from new.answer) or has_new_text then 'changed'
         end as change,
         change = 'changed' and old.outcome = new.outcome as in_detail
-    from (select *, url in (select url from reworded) as is_reworded, url in (from left_out) as is_left_out from compared)
+    from (select *, url in (select url from reworded except from same_when_mapped) as is_reworded, url in (from left_out) as is_left_out from compared)
     left join texts using (url)
 )
 
