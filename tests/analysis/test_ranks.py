@@ -1,9 +1,13 @@
 import random
+import shutil
 
 import networkx as nx
 import pytest
 
+from linklake.analysis.connection import open_catalog
 from linklake.lake.catalog import open_database
+from linklake.lake.layout import Lake
+from linklake.outputs.graphml import write_graphml
 from support.listings import sitemap
 from support.web import Reply, page, plain, redirect
 
@@ -37,9 +41,10 @@ def test_ranks_equal_networkxs(web, lake):
 
 
 def test_without_ranks_no_old_ones_are_left(web, lake):
-    site, counts = web.site().tree(2), "select count(*) from page_ranks union all select count(*) from domain_ranks"
-    assert lake.crawl(site).column(counts) == [2, 1]
-    assert lake.crawl(site, ranks=False).column(counts) == [0, 0]
+    site = web.site().tree(2)
+    counts = " union all ".join(f"select count(*) from {unit}_ranks" for unit in ("page", "host", "domain"))
+    assert lake.crawl(site).column(counts) == [2, 1, 1]
+    assert lake.crawl(site, ranks=False).column(counts) == [0, 0, 0]
 
 
 def test_a_limit_on_memory_also_limits_the_threads_that_share_it(monkeypatch):
@@ -48,10 +53,25 @@ def test_a_limit_on_memory_also_limits_the_threads_that_share_it(monkeypatch):
         assert connection.sql("select current_setting('threads')").fetchall() == [(4,)]
 
 
-def test_domain_ranks(web, lake):
-    links = {"a.test": ["b.test", "www.b.test", "c.test"], "b.test": ["c.test"], "d.test": []}
+def test_host_and_domain_ranks_equal_networkxs_and_are_in_the_graphml(web, lake, tmp_path):
+    links = {"a.test": ["b.test", "www.b.test", "c.test"], "b.test": ["c.test", "www.b.test"], "c.test": ["e.test"]}
     sites = [web.site({"/": page(*(f"//{to}/" for to in targets))}, name=name) for name, targets in links.items()]
-    graph = nx.DiGraph({"a.test": ["b.test", "c.test"], "b.test": ["c.test"], "d.test": []})
+    sites.append(web.site({"/": Reply('<a href="//a.test/" rel="nofollow">a</a>')}, name="d.test"))
     lake.crawl(*sites, proxy=web.proxy)
-    assert dict(lake.sql("select domain, pagerank from domain_ranks")) == pytest.approx(nx.pagerank(graph, tol=1e-12))
-    assert dict(lake.sql("select domain, linking_domains from domain_ranks")) == dict(graph.in_degree)
+    hosts = nx.DiGraph(links | {"d.test": []})
+    domains = nx.contracted_nodes(hosts, "b.test", "www.b.test", self_loops=False)
+    for unit, graph in {"host": hosts, "domain": domains}.items():
+        rows = {row.pop(unit): row for row in lake.rows(f"from {unit}_ranks")}
+        expected = {
+            "pagerank": nx.pagerank(graph, tol=1e-12),
+            f"linking_{unit}s": dict(graph.in_degree),
+            "harmonic": nx.harmonic_centrality(graph),
+            "component": {name: 1 + (name == "d.test") for name in graph},
+        }
+        for column, values in expected.items():
+            assert {name: row[column] for name, row in rows.items()} == pytest.approx(values)
+        for _ in ("stored", "as in a lake that lacks the table"):
+            write_graphml(open_catalog(Lake(lake.path)), unit, out := tmp_path / "out.graphml")
+            nodes = nx.read_graphml(out).nodes
+            assert {name: {column: nodes[name][column] for column in row} for name, row in rows.items()} == rows
+            shutil.rmtree(lake.path / f"tables/{unit}_ranks", ignore_errors=True)

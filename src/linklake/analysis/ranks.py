@@ -1,4 +1,4 @@
-"""PageRank and click depth, over the latest crawl."""
+"""The ranks of pages, hosts and domains in the latest crawl."""
 
 import numpy as np
 import pyarrow as pa
@@ -8,32 +8,19 @@ from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
 
 from linklake.analysis.connection import open_catalog
+from linklake.analysis.graphs import communities, components, graph_of, harmonic, in_degrees, pagerank
 from linklake.lake.catalog import Catalog, statement
 from linklake.lake.layout import Lake
-from linklake.lake.schema import DOMAIN_RANKS, PAGE_RANKS, Table
+from linklake.lake.schema import DOMAIN_RANKS, HOST_RANKS, PAGE_RANKS, Table
 
-DAMPING = 0.85
-TOLERANCE = 1e-10
 MEMORY, MEMORY_PER_PAGE = 120_000_000, 300  # bytes for DuckDB, which puts the rest on disk
 
 
-def pagerank(graph: sparse.csr_array) -> NDArray[np.float64]:
-    """By power iteration. A node without links out shares its rank among all."""
-    size = max(1, graph.shape[0])
-    shares = DAMPING / np.maximum(1, np.diff(graph.indptr))
-    ranks: NDArray[np.float64] = np.full(graph.shape[0], 1 / size)
-    while True:
-        passed_on = graph.T @ (ranks * shares)
-        before, ranks = ranks, passed_on + (1 - passed_on.sum()) / size
-        if np.abs(ranks - before).sum() < TOLERANCE:
-            return ranks
-
-
 def rank_lake(lake: Lake) -> dict[Table, pa.Table]:
-    """The rows of page_ranks and domain_ranks, the highest first."""
+    """The rows of page_ranks, host_ranks and domain_ranks, the highest first."""
     catalog = open_catalog(lake, memory_limit=f"{MEMORY} bytes", preserve_insertion_order=False)
     with catalog.connection, catalog.joining_as_written():
-        ranked = {PAGE_RANKS: rank_pages(catalog), DOMAIN_RANKS: rank_domains(catalog)}
+        ranked = {PAGE_RANKS: rank_pages(catalog), **rank_hosts_and_domains(catalog)}
     return {t: rows.sort_by([("pagerank", "descending"), (t.names[0], "ascending")]) for t, rows in ranked.items()}
 
 
@@ -49,7 +36,7 @@ def rank_pages(catalog: Catalog) -> pa.Table:
     catalog.execute("drop table steps")
 
     def graph(chosen: NDArray[np.bool_] | slice) -> sparse.csr_array:
-        return _graph(len(urls), edges["source"][chosen], edges["target"][chosen])
+        return graph_of(len(urls), edges["source"][chosen], edges["target"][chosen])
 
     depths = np.full(len(urls), np.inf)
     if len(seeds["id"]):
@@ -60,24 +47,34 @@ def rank_pages(catalog: Catalog) -> pa.Table:
         "url": urls,
         "pagerank": pagerank(links),
         "content_pagerank": content_ranks,
-        "inlinks": np.bincount(links.indices, minlength=len(urls)),
+        "inlinks": in_degrees(links),
         "outlinks": np.diff(links.indptr),
         "click_depth": pa.array(depths, mask=np.isinf(depths)),
     })  # fmt: skip
 
 
-def rank_domains(catalog: Catalog) -> pa.Table:
-    """The nodes are the domains that were crawled or linked to."""
-    edges = catalog.query(statement("analysis/domain_edges")).to_arrow_table()
-    crawled = catalog.query("select distinct domain from pages").to_arrow_table()["domain"]
-    domains = pc.unique(pa.chunked_array([*crawled.chunks, *edges["target_domain"].chunks], pa.string()))
-    graph = _graph(len(domains), *(pc.index_in(column, domains).to_numpy() for column in edges.columns))
-    linking = np.bincount(graph.indices, minlength=len(domains))
-    return pa.table({"domain": domains, "pagerank": pagerank(graph), "linking_domains": linking})
+def rank_hosts_and_domains(catalog: Catalog) -> dict[Table, pa.Table]:
+    """The nodes are those that were crawled or linked to."""
+    edges = catalog.query(statement("analysis/host_edges")).to_arrow_table()
+    crawled = catalog.query("select distinct host, domain from pages").to_arrow_table()
+    return {
+        table: _rank_nodes(unit, crawled[unit], edges[f"source_{unit}"], edges[f"target_{unit}"])
+        for unit, table in {"host": HOST_RANKS, "domain": DOMAIN_RANKS}.items()
+    }
 
 
-def _graph(size: int, sources: NDArray[np.int32], targets: NDArray[np.int32]) -> sparse.csr_array:
-    """Repeated edges count once."""
-    graph = sparse.csr_array((np.ones(len(sources), bool), (sources, targets)), shape=(size, size))
-    graph.data = np.ones(graph.nnz)
-    return graph
+def _rank_nodes(unit: str, crawled: pa.ChunkedArray, *ends: pa.ChunkedArray) -> pa.Table:
+    # Numbered by name, since the communities depend on the order of the nodes.
+    names = pc.unique(pa.chunked_array([c for column in (crawled, *ends) for c in column.chunks], pa.string())).sort()
+    sources, targets = (pc.index_in(column, names).to_numpy() for column in ends)
+    graph = graph_of(len(names), sources[sources != targets], targets[sources != targets])
+    sums, estimated = harmonic(graph)
+    return pa.table({
+        unit: names,
+        "pagerank": pagerank(graph),
+        f"linking_{unit}s": in_degrees(graph),
+        "harmonic": sums,
+        "component": components(graph),
+        "community": communities(graph),
+        "harmonic_estimated": np.full(len(names), estimated),
+    })  # fmt: skip

@@ -269,14 +269,29 @@ PAGE_RANKS = table(
     ("outlinks", INT, "Pages that it links to."),
     ("click_depth", INT, "Links from the nearest seed, without sitemaps and feeds; null if none lead there."),
 )
+GRAPH_MEASURES = (
+    ("harmonic", REAL, "Harmonic centrality: the sum of 1 ÷ distance from every other one, along those links."),
+    ("component", INT, "Its weak component, numbered from 1 for the largest."),
+    ("community", INT, "Its community by the Leiden method, numbered from 1 for the largest."),
+    ("harmonic_estimated", FLAG, "Whether the graph is so large that `harmonic` is estimated from a sample."),
+)
+HOST_RANKS = table(
+    "host_ranks",
+    "a host that the latest crawl requested or linked to",
+    HOST,
+    ("pagerank", REAL, "Over the distinct `a` links between hosts, without nofollow."),
+    ("linking_hosts", INT, "Other hosts with such a link to it."),
+    *GRAPH_MEASURES,
+)
 DOMAIN_RANKS = table(
     "domain_ranks",
     "a domain that the latest crawl requested or linked to",
     DOMAIN,
     ("pagerank", REAL, "Over the distinct `a` links between domains, without nofollow."),
     ("linking_domains", INT, "Other domains with such a link to it."),
+    *GRAPH_MEASURES,
 )
 
-SNAPSHOTS = (SITES, FEEDS, SITE_LINKS, FULL_CRAWLS, PAGE_RANKS, DOMAIN_RANKS)
+SNAPSHOTS = (SITES, FEEDS, SITE_LINKS, FULL_CRAWLS, PAGE_RANKS, HOST_RANKS, DOMAIN_RANKS)
 TABLES = {table.name: table for table in (CRAWLS, PAGES, BODIES, LINKS, URLS, REQUESTS, *SNAPSHOTS)}
 LIVE_TABLES = {table.name: table for table in (CRAWLS, PAGE_PARTS, BODIES, LINKS, REQUESTS, URL_LOG, AHEAD_LOG)}

@@ -16,12 +16,11 @@ GRAPHS = {
         "where kind in ('a', 'redirect') and target_url in (select url from pages) group by all",
     ),
     "host": (
-        "select host, count(*) as pages from pages group by host",
+        "from (select host, count(*) as pages from pages group by host) full join {ranks} using (host)",
         "select source_host, target_host, links as weight from host_links",
     ),
     "domain": (
-        "select domain, pages, pagerank from domain_ranks full join "
-        "(select domain, count(*) as pages from pages group by domain) using (domain)",
+        "from (select domain, count(*) as pages from pages group by domain) full join {ranks} using (domain)",
         "select source_domain, target_domain, links as weight from domain_links",
     ),
 }
@@ -29,12 +28,25 @@ NOT_IN_XML = re.compile("[\x00-\x1f\ufffe\uffff]")
 
 
 def write_graphml(catalog: Catalog, unit: str, path: Path) -> list[str]:
-    nodes, edges = map(catalog.query, GRAPHS[unit])
+    ranks = None if unit == "page" else _ranks(catalog, unit)
+    nodes, edges = (catalog.query(f"{query.format(ranks=ranks)} order by 1, 2") for query in GRAPHS[unit])
     graph = nx.DiGraph()
     graph.add_nodes_from((node, _attributes(nodes.columns[1:], values)) for node, *values in nodes.fetchall())
     graph.add_weighted_edges_from(edges.fetchall())
     nx.write_graphml(graph, path)
-    return []
+    estimated = any(flag for _, flag in graph.nodes(data="harmonic_estimated"))
+    return ["The graph is large, so harmonic is an estimate."] if estimated else []
+
+
+def _ranks(catalog: Catalog, unit: str) -> str:
+    """A relation's name. The lake's own lacks the measures after --no-ranks, or if an earlier version wrote it."""
+    if catalog.rows(f"select 1 from {unit}_ranks where community is not null limit 1"):
+        return f"{unit}_ranks"
+    from linklake.analysis.ranks import rank_hosts_and_domains
+
+    for table, rows in rank_hosts_and_domains(catalog).items():
+        catalog.connection.register(f"_fresh_{table.name}", rows)
+    return f"_fresh_{unit}_ranks"
 
 
 def _attributes(names: list[str], values: list[Any]) -> dict[str, Any]:

@@ -116,7 +116,7 @@ class Settings(BaseModel):
 
     render: bool = setting(CONTENT, False, "Run each page's JavaScript in Chromium, and read the result.")
     select: Selectors = setting(CONTENT, {}, "Keep the text of a CSS selector's matches in pages.fields.", "NAME=CSS")
-    ranks: bool = setting(CONTENT, True, "Fill page_ranks and domain_ranks. Their graph has to fit in memory.")
+    ranks: bool = setting(CONTENT, True, "Fill page_ranks, host_ranks and domain_ranks. Each graph must fit in memory.")
 
     lake: Path | None = setting(RUNNING, None, "The lake's folder. Default: $LINKLAKE_LAKE, else data/lake.", "PATH")
     restart: bool = setting(RUNNING, False, "Start a new crawl rather than resume an unfinished one, whose rows stay.")
