@@ -24,6 +24,7 @@ ARROW_TYPES = {
     schema.BYTES: pa.binary(),
     schema.TEXT_MAP: pa.map_(pa.string(), pa.string()),
     schema.TEXTS_MAP: pa.map_(pa.string(), pa.list_(pa.string())),
+    schema.HEADINGS: pa.list_(pa.struct([("level", pa.int32()), ("text", pa.string())])),
 }
 ROW_GROUP_BYTES = 16_000_000  # bounds the memory of both writer and reader
 

@@ -6,6 +6,8 @@ TEXT, TEXTS, TIME = "varchar", "varchar[]", "timestamptz"
 FLAG, INT, BIG, REAL, BYTES = "boolean", "integer", "bigint", "double", "blob"
 TEXT_MAP, TEXTS_MAP = "map(varchar, varchar)", "map(varchar, varchar[])"
 
+HEADINGS = "struct(level integer, text varchar)[]"
+
 
 class Column(NamedTuple):
     name: str
@@ -85,6 +87,7 @@ PAGES = table(
     ("title", TEXT, "The title; null if there is none."),
     ("description", TEXT, "The meta description."),
     ("h1", TEXT, "The first top-level heading."),
+    ("headings", HEADINGS, "The level and text of each heading, in order; 1,000 at most."),
     ("canonical_url", TEXT, "The URL that the page, or else its Link header, names as canonical."),
     ("noindex", FLAG, "Whether a robots meta tag or X-Robots-Tag says noindex."),
     ("declared_lang", TEXT, "The `lang` of the html tag, as written."),

@@ -9,6 +9,7 @@ from selectolax.lexbor import LexborNode
 from linklake.parse.directives import directives
 from linklake.parse.document import MAX_LINKS, TOO_MANY_LINKS, Document, tidy
 from linklake.parse.encoding import decode
+from linklake.parse.headings import read_headings
 from linklake.parse.landmarks import find_landmarks
 from linklake.parse.language import language
 from linklake.parse.links import LinkReader
@@ -63,6 +64,7 @@ def read_html(
         "title": _first_text(filter(_is_html_element, tree.tags("title"))),
         "description": tidy(metas.get("description", [""])[0]),
         "h1": _first_text(tree.tags("h1")),
+        "headings": read_headings(tree),
         "canonical_url": next((link.target_url for link in links if link.kind == "canonical"), None),
         "noindex": "noindex" in robots,
         "declared_lang": tidy(root.get("lang") or root.get("xml:lang")),

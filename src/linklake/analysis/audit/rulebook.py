@@ -1,0 +1,46 @@
+"""Reads the rule files, and writes them into the views `audit` and `audit_rules`.
+
+A rule file starts with comments that give its severity, meaning and fix, and what it needs of a crawl (see
+views/_audit_gaps.sql). Its query reads the steps of views/audit.sql. It gives url and detail, and may give target_url
+and text.
+"""
+
+import re
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from linklake.lake.catalog import literal
+
+SEVERITIES = ("error", "warning", "notice")
+FIELD = re.compile(r"^-- (severity|meaning|fix|needs): (.*)\n", re.M)
+
+
+class Rule(NamedTuple):
+    name: str
+    severity: str
+    meaning: str
+    fix: str
+    needs: list[str]
+    query: str
+
+
+@cache
+def rules() -> tuple[Rule, ...]:
+    """The most severe first."""
+    found = map(_read, Path(__file__).with_name("rules").glob("*.sql"))
+    return tuple(sorted(found, key=lambda rule: (SEVERITIES.index(rule.severity), rule.name)))
+
+
+def _read(path: Path) -> Rule:
+    text = path.read_text(encoding="utf-8")
+    fields = dict(FIELD.findall(text))
+    needs = re.findall(r"\w+", fields.pop("needs", ""))
+    return Rule(path.stem, needs=needs, query=FIELD.sub("", text), **fields)
+
+
+def with_rules(view: str) -> str:
+    """A view's SQL, with its blanks {findings} and {rules} filled in."""
+    findings = (f"select '{r.name}' as rule, '{r.severity}' as severity, * from (\n{r.query})" for r in rules())
+    rows = (f"({n}, {', '.join(map(literal, rule[:4]))}, {rule.needs}::varchar[])" for n, rule in enumerate(rules()))
+    return view.replace("{findings}", "\nunion all by name\n".join(findings)).replace("{rules}", ",\n".join(rows))

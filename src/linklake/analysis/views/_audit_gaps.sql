@@ -1,0 +1,120 @@
+-- One row per thing that a rule may need of a crawl. why_not says why it is lacking, and left_out where it is lacking in part.
+-- Every rule needs `crawl`.
+with fetched as materialized (
+    from _audit_pages
+),
+
+seen as materialized (
+    select crawl_id, url, state, reason, via from urls
+),
+
+-- Under monitor there are several. A feed crawl adds to a full one, whose settings count.
+audited as materialized (
+    select crawl_id, state, settings::json as settings
+    from crawls
+    where kind in ('crawl', 'full') and state <> 'failed' and (
+        crawl_id in (select crawl_id from seen union select crawl_id from pages) or crawl_id = (from _latest)
+        or kind = 'full' and finished_at is null and (select kind <> 'crawl' from crawls semi join _latest using (crawl_id))
+    )
+),
+
+crawl as (
+    select
+        arg_max('Crawl ' || crawl_id || if(state = 'abandoned', ' was abandoned', ' has not finished'), crawl_id)
+            filter (state <> 'finished') as unfinished,
+        bool_and(coalesce((settings ->> 'assets') = 'true', false)) as assets,
+        bool_and(coalesce((settings ->> 'assets') = 'true' or (settings ->> 'check_external') = 'true', false)) as named_targets,
+        bool_and(coalesce((settings ->> 'sitemaps') = 'true', false)) as sitemaps,
+        max(try_cast(settings ->> 'max_depth' as integer)) as max_depth,
+        (select count(*) from seen where state = 'pending') as pending,
+        (select count(*) from seen where reason = 'max_depth') as too_deep
+    from audited
+),
+
+page_counts as (
+    select
+        count(*) filter (is_page) as pages,
+        count(*) filter (is_page and is_whole and not_indexable is null) as indexable,
+        count(*) filter (is_page and is_whole and headings is null) as without_headings
+    from fetched
+),
+
+targets as materialized (
+    select target_url, target_host, kind, bool_or(hreflang is not null) as has_hreflang, bool_or(tag is null and region is not null) as is_old
+    from links
+    group by all
+),
+
+target_counts as (
+    select
+        count(*) filter (kind = 'a' and url is null) as unknown_links,
+        count(*) filter (kind = 'asset' and url is null) as unknown_assets,
+        count(*) filter (kind = 'canonical' and url is null) as unknown_canonicals,
+        count(*) filter (kind = 'canonical' and url is not null) as known_canonicals,
+        count(*) filter (kind = 'alternate' and has_hreflang and is_page is null) as unknown_versions,
+        count(*) filter (kind = 'sitemap') as listed,
+        count(*) filter (kind = 'sitemap' and url is null) as unknown_listed,
+        coalesce(bool_or(is_old), false) as has_old_links
+    from targets
+    left join (
+        select url, is_page from fetched where not turned_away
+        union all
+        select url, null from seen where reason = 'robots_unreachable'
+    ) on url = target_url
+),
+
+host_counts as (
+    select
+        count(*) filter (not is_listed) as without_sitemap,
+        count(*) filter (is_listed and is_partial) as partial,
+        count(*) filter (is_listed and not is_partial) as whole
+    from (
+        select host, host in (select target_host from targets where kind = 'sitemap') as is_listed, host in (from _partial_hosts) as is_partial
+        from (select distinct host from fetched where is_page)
+    )
+)
+
+select generate_subscripts(gaps, 1) as number, unnest(gaps).need as need, unnest(gaps).why_not as why_not, unnest(gaps).left_out as left_out
+from (
+    select [
+        _gap('crawl', case
+            when unfinished is not null then unfinished || if(pending > 0, ', with ' || _counted(pending, 'URL') || ' pending.', '.')
+            when pages = 0 then 'The crawl has no HTML page with status 200.'
+        end),
+        _gap(
+            'indexable_pages',
+            if(indexable = 0, 'No page is indexable: each says noindex, names another as canonical, or was not read in full.', null)
+        ),
+        _gap('headings', if(without_headings > 0, 'This crawl has no pages.headings. Run `linklake extract` to fill it.', null)),
+        _gap('link_attributes', if(has_old_links, 'This crawl has no links.alt and links.hreflang. Run `linklake extract` to fill them.', null)),
+        _gap('link_targets', null, 'Not checked: ' || _counted(unknown_links, 'link target') || '. See --check-external and the limits.'),
+        _gap(
+            'assets',
+            if(assets, null, 'Assets were not requested. Crawl with --assets.'),
+            'Not checked: ' || _counted(unknown_assets, 'asset') || '. See --check-external and the limits.'
+        ),
+        _gap(
+            'canonical_targets',
+            if(named_targets and known_canonicals > 0, null, 'Not requested: ' || _counted(unknown_canonicals, 'canonical URL') || '. Crawl with --check-external.'),
+            'Not checked: ' || _counted(unknown_canonicals, 'canonical URL') || '.'
+        ),
+        _gap(
+            'hreflang_targets',
+            if(named_targets, null, 'Not requested: ' || _counted(unknown_versions, 'language version') || '. Crawl with --assets, and give their sites as seeds.'),
+            'Not checked: ' || _counted(unknown_versions, 'language version') || '.'
+        ),
+        _gap(
+            'sitemaps',
+            if(listed > 0, null, if(sitemaps, 'No sitemap was found.', 'No sitemap was read. Crawl with --sitemaps.')),
+            'No sitemap was found for ' || _counted(without_sitemap, 'host') || '.'
+        ),
+        _gap(
+            'whole_sites',
+            if(whole > 0, null, 'The crawl left out pages that may hold the links. Crawl with --max-depth none and no other limit.'),
+            'Not checked: ' || _counted(partial, 'host') || ' of which the crawl left pages out.'
+        ),
+        _gap('depth', if(too_deep > 0 and max_depth <= 4, 'The crawl stopped at --max-depth ' || max_depth || '. Raise it above 4.', null)),
+        _gap('probes', 'No site was asked for a missing page. Crawl with --soft-404.')
+    ] as gaps
+    from crawl, page_counts, target_counts, host_counts
+)

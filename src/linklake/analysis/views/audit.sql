@@ -1,0 +1,128 @@
+-- One row per finding, on the page where it is fixed; the most severe first, and then by the pages that link there.
+-- The rules are in ../audit/rules. They read these steps, so that the links are scanned only a few times.
+with recursive fetched as materialized (
+    from _audit_pages
+),
+
+chains as materialized (
+    from _chains
+),
+
+own_hosts as materialized (
+    select distinct host from fetched where is_page or parent_url is null
+),
+
+-- The URLs that fail or redirect.
+troubled as materialized (
+    select url, failure, if(unverified or status_with_cookies is not null, null, final_url) as final_url, hops as redirects
+    from (
+        select
+            url,
+            min(if(status >= 400, 'status ' || status, coalesce(error, 'no answer'))) filter (why is null) as failure,
+            bool_or(why is not null and status is not null) as unverified
+        from _failures
+        group by url
+    )
+    full join chains using (url)
+),
+
+troubled_links as materialized (
+    select
+        source_url, target_url, if(kind in ('asset', 'canonical'), kind, 'link') as role, internal,
+        failure, final_url, arg_min(text, position) as text
+    from links
+    join troubled on troubled.url = target_url
+    where kind not in ('redirect', 'form', 'other', 'sitemap') and source_host in (from own_hosts)
+    group by all
+),
+
+-- The redirects at which a visitor starts, rather than those on the way.
+first_redirects as materialized (
+    select url, redirect_url, failure, final_url, redirects
+    from troubled
+    join fetched using (url)
+    where redirect_url is not null and host in (from own_hosts) and (
+        parent_url is null or hops = 0 or url in (select target_url from troubled_links)
+    )
+),
+
+special_links as materialized (
+    select source_url, target_url, kind, tag, alt, hreflang
+    from links
+    where (
+        kind in ('sitemap', 'alternate')
+        or kind = 'a' and hreflang is not null and contains(rel, 'alternate')
+        or kind = 'asset' and tag = 'img' and alt is null
+        or kind in ('asset', 'frame') and source_url ^@ 'https:' and target_url ^@ 'http:'
+    ) and (kind = 'sitemap' or source_host in (from own_hosts))
+),
+
+-- Version 0.1 stored no hreflang, so there any alternate may be a language version.
+alternates as materialized (
+    select distinct source_url, coalesce(final_url, target_url) as page, kind, hreflang
+    from special_links
+    left join chains on chains.url = target_url
+    where kind in ('a', 'alternate') and (hreflang is not null or tag is null)
+),
+
+versions as materialized (
+    select source_url as url, page from alternates
+    intersect
+    select page, source_url from alternates
+),
+
+-- Pages that are each other's language versions, directly or through a third, have one family.
+families as (
+    select versions.url, min(least(versions.url, page, first_version)) as family
+    from versions
+    join (select url as page, min(page) as first_version from versions group by url) using (page)
+    group by versions.url
+),
+
+indexable as materialized (
+    select
+        * exclude (family),
+        coalesce(family, url) as family,
+        -- One text may be left with two main hashes, by the menus of two sections. Without any, the bodies are compared.
+        coalesce(min(main_hash) over (partition by text_hash), content_hash) as text_key
+    from fetched
+    left join families using (url)
+    where is_page and is_whole and not_indexable is null
+),
+
+-- Hashing first keeps text out of the joins.
+steps as materialized (
+    select source, coalesce(final, target) as target, counts
+    from (
+        select hash(source_url) as source, hash(target_url) as target, kind = 'a' and not nofollow as counts
+        from links
+        where kind in ('a', 'next', 'frame', 'refresh')
+    )
+    left join (select hash(url) as target, hash(final_url) as final from chains) using (target)
+),
+
+clicks (page, clicks) using key (page) as (
+    select distinct hash(coalesce(final_url, url)), 0 from fetched left join chains using (url) where parent_url is null
+
+    union all
+
+    select distinct target, clicks + 1
+    from clicks
+    join steps on source = page
+    anti join recurring.clicks as known on known.page = target
+),
+
+linked as (
+    select target as page, count(distinct source) as inlinks from steps where counts and source <> target group by target
+    union all
+    select hash(target_url), count(distinct source_url) from troubled_links semi join chains on url = target_url group by all
+),
+
+findings as (
+    {findings}
+)
+
+select url, rule, severity, detail, coalesce(inlinks, 0)::integer as inlinks, target_url, text
+from findings
+left join linked on page = hash(url)
+order by list_position(['error', 'warning', 'notice'], severity), inlinks desc, url, rule, target_url, detail

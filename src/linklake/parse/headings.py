@@ -1,0 +1,25 @@
+"""A page's outline."""
+
+from selectolax.lexbor import LexborNode
+
+from linklake.parse.document import tidy
+from linklake.parse.text import BREAK
+from linklake.parse.tree import Tree
+
+LEVELS = {f"h{level}": level for level in range(1, 7)}
+MAX_HEADINGS = 1_000
+
+
+def read_headings(tree: Tree) -> list[tuple[int, str | None]]:
+    """Each one's level and text, in document order, from a tree whose blocks are marked."""
+    present = [tag for tag in LEVELS if tag in tree]
+    nodes = tree.css(f":is({', '.join(present)})") if len(present) > 1 else list(tree.tags(*present))
+    return [(LEVELS[node.tag or ""], _text(node)) for node in nodes[:MAX_HEADINGS]]
+
+
+def _text(heading: LexborNode) -> str | None:
+    """A heading that is only a logo has the image's alt."""
+    if text := tidy((heading.text_lexbor() or "").replace(BREAK, " ")):
+        return text
+    image = heading.css_first("[alt]")
+    return tidy(image.attrs.get("alt")) if image else None
