@@ -6,12 +6,12 @@ from typing import Any
 
 from linklake.analysis.connection import connect
 from linklake.analysis.summary import Summary
+from linklake.demo.hosts import SEEDS
 from linklake.demo.server import serve
-from linklake.demo.sites import SEEDS
 from linklake.lake.catalog import Connection
 from linklake.lake.layout import Lake
 
-DEFAULTS = {"delay": 0.05, "max_depth": 5, "sitemaps": True}
+DEFAULTS = {"delay": 0.05, "max_depth": 5, "sitemaps": True, "assets": True}
 
 
 def crawl_demo(**settings: Any) -> Summary:
