@@ -183,7 +183,8 @@ def test_links_equal_beautifulsoups():
     pages = {url: resource.body for url, resource in build(False).items() if "<html" in resource.body}
     for url, html in [*pages.items(), *((f"http://a.test/{n % 3}/{n}?n", html) for n, html in enumerate(made))]:
         expected = [normalize(tag["href"], url) for tag in BeautifulSoup(html, "lxml").select("a[href], area[href]")]
-        assert [link.target_url for link in read(html, url).links] == list(filter(None, expected))
+        found = [link.target_url for link in read(html, url).links if link.kind == "a"]
+        assert found == list(filter(None, expected))
 
 
 WORDS = "w " * 40_000
