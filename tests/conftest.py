@@ -9,6 +9,7 @@ import pytest
 
 from linklake import UsageError
 from linklake.fetch.chromium import find_chromium
+from support import buckets
 from support.forking import fork_servers, forked_workers
 from support.lakes import Crawled
 from support.processes import QUIET, await_prefect, free_port, prefect_server
@@ -16,17 +17,30 @@ from support.web import Web
 
 services = contextlib.ExitStack()
 # These get the mark `slow`. Longest first, so that their run does not end with one worker busy and the others idle.
-SLOW_MODULES = ["cluster", "crashes", "prefect", "monitor", "manual", "formats", "notebooks", "server", "packaging"]
+SLOW_MODULES = [
+    "bucket_crawls",
+    "cluster",
+    "crashes",
+    "prefect",
+    "monitor",
+    "manual",
+    "formats",
+    "notebooks",
+    "server",
+    "packaging",
+]
 
 
 def pytest_configure(config):
     """All tests share one Prefect server and the fork servers. xdist's workers inherit their addresses."""
     gc.set_threshold(100_000)  # as in linklake's own processes
     if not hasattr(config, "workerinput"):
-        for name in [name for name in os.environ if name.startswith(("PREFECT_", "LINKLAKE_", "PYTHONDONTWRITE"))]:
+        for name in [
+            name for name in os.environ if name.startswith(("PREFECT_", "LINKLAKE_", "AWS_", "PYTHONDONTWRITE"))
+        ]:
             del os.environ[name]
         home = services.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
-        os.environ.update(QUIET, PREFECT_HOME=home)
+        os.environ.update(QUIET | buckets.ENVIRONMENT, PREFECT_HOME=home)
         os.environ["PREFECT_API_URL"] = f"http://127.0.0.1:{free_port()}/api"
         services.enter_context(fork_servers(home))
         if config.getoption("numprocesses"):  # in a single process, the first test that needs it starts it
@@ -85,6 +99,19 @@ def web():
 @pytest.fixture
 def lake(tmp_path, prefect):
     return Crawled(tmp_path / "lake")
+
+
+@pytest.fixture(scope="session")
+def s3_server():
+    with buckets.s3_server() as port:
+        yield port
+
+
+@pytest.fixture
+def store(s3_server):
+    """A new bucket, which the AWS_ variables lead to."""
+    with buckets.Store(s3_server) as store:
+        yield store
 
 
 @pytest.fixture(scope="module")

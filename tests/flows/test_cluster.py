@@ -134,8 +134,8 @@ def test_a_worker_that_dies_during_the_check_is_not_said_to_lack_the_package(clu
 def test_a_worker_that_cannot_see_the_lake_is_named_before_any_request(cluster, web, lake, monkeypatch):
     site, make = web.site({"/": page()}), linklake.lake.layout.Lake.__init__
 
-    def on_a_disk_of_our_own(self, path):
-        make(self, path)
+    def on_a_disk_of_our_own(self, *location):
+        make(self, *location)
         self.work = type(self.work)("/proc/self/cwd/.work")  # another folder for each process
 
     monkeypatch.chdir(lake.path.parent)

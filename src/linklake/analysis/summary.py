@@ -2,10 +2,10 @@
 
 import shlex
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 
 from linklake.lake.catalog import Catalog
 from linklake.lake.lock import is_busy
+from linklake.location import Location
 
 REASONS = {
     "scope": "outside the scope; widen it with --scope",
@@ -48,7 +48,7 @@ SHOWN_HOSTS = MANY_REDIRECTS = 5
 class Summary:
     """The outcome of a crawl. `statuses` counts its pages, and `skipped` the URLs left out, by reason."""
 
-    lake: Path
+    lake: Location
     crawl_id: int
     state: str
     stop_reason: str | None

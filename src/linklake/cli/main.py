@@ -82,7 +82,9 @@ def command_parser(name: str) -> Parser:
     command.declare(parser)
     if not parser.get_default("model"):  # a command that crawls has --lake among its settings
         parser.add_argument(
-            "--lake", metavar="PATH", help="The lake's folder. Default: $LINKLAKE_LAKE, else data/lake."
+            "--lake",
+            metavar="PATH",
+            help="The lake's folder, or s3://BUCKET/PREFIX. Default: $LINKLAKE_LAKE, else data/lake.",
         )
     return parser
 

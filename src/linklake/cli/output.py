@@ -9,6 +9,7 @@ from typing import TextIO
 
 from linklake.errors import UsageError
 from linklake.lake.storage import atomic
+from linklake.location import require_local
 
 # C0 and C1 controls but for the newline, and the marks that reverse the direction of text.
 CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -25,6 +26,7 @@ def say(text: object, file: TextIO | None = None) -> None:
 @contextmanager
 def output_file(path: Path) -> Iterator[Path]:
     """Yields a temporary name, so that a failure leaves the file as it was."""
+    require_local(path)
     path = path.expanduser().resolve()
     if path.exists() and not path.is_file():
         raise UsageError(f"--out {path} is no file. Give a file's name.")

@@ -39,6 +39,7 @@ class ActiveCrawl:
         if self.resumed:
             spellings = self.frontier.catalog.execute(STORED_SPELLINGS, [self.crawl_id]).fetchall()
             OldSpellings.save(self.lake, self.crawl_id, dict(spellings))
+        self.lake.storage.flush()  # so that a run after a kill knows of this one's requests
         self.progress = Progress(self.settings.max_pages)
         self.dispatcher = Dispatcher(session, self.frontier, History(self.frontier, self.record), self.progress)
         self._files_due = 0.0

@@ -7,6 +7,7 @@ from linklake.errors import UsageError
 from linklake.inputs.site_lists import SiteLists
 from linklake.lake import crawls
 from linklake.lake.layout import Lake
+from linklake.location import require_local
 from linklake.outputs.found_domains import FoundDomains
 from linklake.outputs.saved_pages import SavedPages
 from linklake.outputs.url_lists import UrlLists
@@ -20,6 +21,7 @@ def crawl_spec(seeds: list[str], settings: Settings) -> CrawlSpec:
 
 def discover_spec(tld: str, out: Path, seeds: list[str], settings: Settings) -> CrawlSpec:
     suffix = read_suffix(tld)
+    require_local(out)
     files = FoundDomains(out.expanduser().resolve(), suffix, seeds)
     return CrawlSpec(seeds, settings, SiteLists(settings), suffix=suffix, files=files)
 

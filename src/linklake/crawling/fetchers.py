@@ -89,6 +89,7 @@ class Fetchers:
             handle.job = handle.job or self._start(handle)
             ended = handle.job.done()
             with self._lock:
+                handle.spool.hold(self.session.lake.storage.is_behind())
                 self._read(handle.spool, handle)
                 if ended and (error := handle.job.exception()):
                     self._replace(handle)

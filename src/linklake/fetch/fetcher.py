@@ -60,16 +60,16 @@ class Fetcher:
 
     def run(self) -> None:
         self._commit()  # which says that fetching has begun
-        next_poll, give_up = 0.0, math.inf
+        next_poll, give_up, is_held = 0.0, math.inf, False
         while give_up == math.inf or (self.scheduler.in_flight and time.monotonic() < give_up):
             if (now := time.monotonic()) >= next_poll and give_up == math.inf:
                 next_poll, give_up = now + POLL, now + GRACE if self.writer.is_stopped() else math.inf
-                self._backlog = count_waiting(self.setup.work_folder)
+                self._backlog, is_held = count_waiting(self.setup.work_folder), self.writer.is_held()
                 for batch in self.writer.new_batches():
                     self._accept(batch)
             if self._should_commit(now):
                 self._commit()
-            sending = give_up == math.inf and self._backlog <= MAX_BACKLOG * self.setup.parsers
+            sending = give_up == math.inf and not is_held and self._backlog <= MAX_BACKLOG * self.setup.parsers
             if done := self.threads.next_reply(min(POLL, self.scheduler.send_due() if sending else POLL)):
                 self.scheduler.finish(*done)
         self._commit()

@@ -11,6 +11,7 @@ from linklake.lake.layout import Lake
 from linklake.urls.normalize import host_of
 
 LEAST_FILES, HOSTS_PER_FILE = 10, 100  # the files are merged once there are more than these allow
+LONG_WAIT = 5.0  # seconds; a shorter one is over before another run can start
 
 
 class HostStore:
@@ -37,6 +38,8 @@ class HostStore:
         }
         if notable:
             self._write(notable, at)
+        if any(new.wait > LONG_WAIT for new in notable.values()):
+            self.storage.flush(wait=False)
         if len(self._files) > LEAST_FILES + len(self.states) / HOSTS_PER_FILE:
             self._compact()
 

@@ -53,6 +53,7 @@ class Spool:
 
     def __init__(self, folder: Path) -> None:
         self.folder, self.batches = folder, 0
+        self._is_held = False
 
     @classmethod
     def create(cls, work_folder: Path) -> "Spool":
@@ -70,6 +71,12 @@ class Spool:
 
     def stop(self) -> None:
         (self.folder / "stop").touch()
+
+    def hold(self, held: bool) -> None:
+        """While it is held, the fetcher starts no request."""
+        if held != self._is_held:
+            self._is_held = held
+            (self.folder / "hold").touch() if held else (self.folder / "hold").unlink()
 
     def revoke(self) -> None:
         self.folder = self.folder.rename(self.folder.with_name(_spool_name()))
@@ -109,6 +116,9 @@ class SpoolWriter:
         if not self.folder.exists():
             raise Superseded(self.folder)
         return (self.folder / "stop").exists()
+
+    def is_held(self) -> bool:
+        return (self.folder / "hold").exists()
 
     def add_page(self, request: CrawlRequest, reply: Reply) -> None:
         self.size += write_page(self._answers(), request, reply)

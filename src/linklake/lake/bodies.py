@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 
+from linklake.lake import parquet
 from linklake.lake.catalog import Catalog
 
 # The same choice among the copies of a body as in the view `bodies`.
@@ -22,7 +22,7 @@ def read_bodies(catalog: Catalog, named_in: str, columns: list[str] | None = Non
     """Each body whose content_hash is in that table or view, once. The Parquet row groups are bounded in bytes."""
     catalog.execute(COPIES.format(named_in))
     for (path,) in catalog.connection.execute("select distinct filename from _body_copies order by all").fetchall():
-        with pq.ParquetFile(path) as file:
+        with parquet.open_file(path) as file:
             for group in range(file.num_row_groups):
                 hashes = file.read_row_group(group, ["content_hash"], use_threads=False)[0].to_pylist()
                 if rows := _take(catalog, path, hashes):

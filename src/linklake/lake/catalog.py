@@ -6,6 +6,7 @@ import os
 import re
 import tempfile
 import time
+import weakref
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache
@@ -14,6 +15,7 @@ from typing import Any, TypeVar
 
 import duckdb
 
+from linklake.lake.bucket.paths import address_of
 from linklake.lake.contents import Contents
 from linklake.lake.layout import Lake
 from linklake.lake.schema import LIVE_TABLES, SNAPSHOTS, TABLES, Table
@@ -44,7 +46,7 @@ def literal(text: object) -> str:
 
 def scan(paths: Iterable[Path], options: str = "") -> str:
     """SQL that reads files, whatever characters their folders' names hold."""
-    globs = ", ".join(literal(glob.escape(str(path))) for path in paths)
+    globs = ", ".join(literal(glob.escape(address_of(path))) for path in paths)
     return f"read_parquet([{globs}], hive_partitioning = false{options})"
 
 
@@ -74,9 +76,10 @@ class Catalog:
         self.missing = {*STORED, *(table.name for table in SNAPSHOTS)}
         self._made: dict[str, str] = {}  # the definitions that depend on the lake's files
         self._pinned: Contents | None = None
+        lake.storage.attach(connection)
         self._reading = None if lake.own_manifest else lake.storage.register_reader()
         if self_updating:
-            lister = _file_lister(lake, self._reading)
+            lister = _file_lister(lake, self._reading, weakref.ref(self))
             connection.create_function("_lake_files", lister, ["varchar", "bigint"], "varchar[]")
         self._add(VIEWS, *more_views)
         # Under monitor, "the latest crawl" is another for each site.
@@ -183,13 +186,17 @@ class Catalog:
 def _files_of(view: str, contents: Contents) -> list[str]:
     """As globs, which is how DuckDB takes them."""
     listing = contents.live if view.startswith("_live_") else contents.published
-    return [glob.escape(str(path)) for path in listing(STORED[view].name)]
+    return [glob.escape(address_of(path)) for path in listing(STORED[view].name)]
 
 
-def _file_lister(lake: Lake, reading: object) -> Callable[[str, int], list[str]]:
+def _file_lister(lake: Lake, reading: object, catalog: "weakref.ref[Catalog]") -> Callable[[str, int], list[str]]:
     """The connection keeps the function, and the function keeps the mark that the lake is being read."""
     contents_at = lru_cache(maxsize=4)(lambda moment, keep=reading: Contents(lake))
-    return lambda view, moment: _files_of(view, contents_at(moment))
+
+    def files(view: str, moment: int) -> list[str]:
+        return _files_of(view, getattr(catalog(), "_pinned", None) or contents_at(moment))
+
+    return files
 
 
 def _nulls(table: Table) -> str:

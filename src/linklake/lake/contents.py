@@ -1,5 +1,6 @@
 """The files that count at one moment, whatever a writer does meanwhile."""
 
+from functools import cache
 from pathlib import Path
 
 from linklake.lake.layout import Lake
@@ -13,12 +14,13 @@ class Contents:
         live, self.lake, self.published_crawls = list(lake.manifest.sizes), lake, lake.published()
         self._live = sorted(path for path in live if crawl_of(path) not in self.published_crawls)
         self.unfinished_crawls = set(map(crawl_of, self._live))
+        self._table_files = cache(lake.table_files)  # in a bucket, each listing is a call
 
     def live(self, table: str) -> list[Path]:
         return [path for path in self._live if path.parent.name == table]
 
     def published(self, table: str) -> list[Path]:
-        files = self.lake.table_files(table)
+        files = self._table_files(table)
         if TABLES[table] in SNAPSHOTS:
             return files[-1:]
         if table == "bodies":  # they outlast the crawl that stored them

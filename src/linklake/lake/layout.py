@@ -3,42 +3,56 @@
 import json
 import os
 import time
+from importlib.util import find_spec
 from pathlib import Path
 
 from linklake.errors import UsageError
+from linklake.lake.bucket.paths import new_cache
+from linklake.lake.folder import MARKER, Folder
 from linklake.lake.manifest import Manifest, crawl_of
-from linklake.lake.storage import Folder
+from linklake.lake.storage import Storage
+from linklake.location import Location, read_location, split_url
 
 FORMAT = 2
 
 
 class Lake:
-    def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
-        self.path = Path(path or os.environ.get("LINKLAKE_LAKE") or "data/lake").expanduser().resolve()
-        self.marker = self.path / "lake.json"
-        self.tables = self.path / "tables"
-        self.live = self.path / "live"
-        self.hosts = self.path / "hosts"
-        self.work = self.path / ".work"  # the writer's own; deleting it costs only some repeated requests
-        self.lock = self.path / ".lock"
-        self.storage = Folder(self.marker)
+    """`path` is where it is, for people. Its files are named by paths under `root`: see storage.py."""
+
+    def __init__(self, path: str | os.PathLike[str] | None = None, root: Path | None = None) -> None:
+        self.path: Location = read_location(path or os.environ.get("LINKLAKE_LAKE") or "data/lake")
+        self.storage: Storage
+        if isinstance(self.path, Path):
+            self.path = self.root = self.path.expanduser().resolve()
+            self.storage = Folder(self.root)
+        else:
+            self.root = root or new_cache().joinpath(*split_url(self.path))
+            self.storage = _bucket(self.root)
+        self.marker = self.root / MARKER
+        self.tables = self.root / "tables"
+        self.live = self.root / "live"
+        self.hosts = self.root / "hosts"
+        self.work = self.root / ".work"  # the writer's own; deleting it costs only some repeated requests
         self.own_manifest: Manifest | None = None  # while this is the writer
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Lake, (self.path,)
+        return Lake, (self.path, self.root)
 
     @property
     def manifest(self) -> Manifest:
-        return self.own_manifest or Manifest(self.path, self.storage)
+        return self.own_manifest or Manifest(self.root, self.storage)
+
+    def exists(self) -> bool:
+        return self.storage.get(self.marker) is not None
 
     @property
     def format(self) -> int:
+        if (text := self.storage.get(self.marker)) is None:
+            raise UsageError(f"{self.path} is no lake. Name one with --lake, or run a crawl first.")
         try:
-            return int(json.loads(self.marker.read_bytes())["format"])
-        except (FileNotFoundError, NotADirectoryError):
-            raise UsageError(f"{self.path} is no lake. Name one with --lake, or run a crawl first.") from None
+            return int(json.loads(text)["format"])
         except (ValueError, KeyError, TypeError):
-            raise UsageError(f'{self.marker} is damaged. It should read {{"format": {FORMAT}}}.') from None
+            raise UsageError(f'{self.path}/{MARKER} is damaged. It should read {{"format": {FORMAT}}}.') from None
 
     def check(self) -> "Lake":
         """Make sure that this is a lake, and one that this program can read."""
@@ -71,3 +85,11 @@ class Lake:
 def new_name() -> str:
     """Names sort by the time when they were made."""
     return f"{time.time_ns():x}{os.urandom(3).hex()}"
+
+
+def _bucket(root: Path) -> Storage:
+    if not find_spec("botocore"):
+        raise UsageError('A lake in a bucket needs the extra linklake[s3]. In its folder, run: pip install ".[s3]"')
+    from linklake.lake.bucket.storage import Bucket
+
+    return Bucket(root)

@@ -11,10 +11,9 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from linklake.lake.schema import LIVE_TABLES
-from linklake.lake.storage import Folder
+from linklake.lake.storage import Storage
 
 PART_TABLES = ("bodies", "links", "requests", "pages")  # a part is one file of each, all of one name
-PARQUET_END = b"PAR1"
 # While there are readers, files that are no longer named stay this long, or less long if they are many.
 KEEP_SECONDS, MOST_KEPT, LEAST_SECONDS = 60, 100, 2
 
@@ -25,7 +24,7 @@ def crawl_of(path: Path) -> int:
 
 
 class Manifest:
-    def __init__(self, root: Path, storage: Folder) -> None:
+    def __init__(self, root: Path, storage: Storage) -> None:
         self.path, self.live, self.storage = root / "manifest.json", root / "live", storage
         self.sizes: dict[Path, int] = {}
         self.damaged: set[int] = set()  # the crawls that have lost a file
@@ -51,7 +50,7 @@ class Manifest:
         with self._lock:
             gone = set(remove)
             sizes = {path: size for path, size in self.sizes.items() if path not in gone}
-            sizes |= {path: self.storage.tail(path, 0)[0] for path in add}
+            sizes |= {path: self.storage.size(path) for path in add}
             named = {f"{path.parent.name}/{path.name}": size for path, size in sizes.items()}
             self.storage.put(self.path, json.dumps({"live": named}).encode())
             self.sizes = sizes
@@ -85,6 +84,7 @@ class Manifest:
         except (ValueError, KeyError, TypeError):
             named, self.is_lost = dict.fromkeys(self._found()), True
         self.sizes, self.damaged = {}, set()
+        whole = self.storage.whole_sizes(named)
         for group in _groups(named):
             if (
                 self.is_lost
@@ -92,9 +92,8 @@ class Manifest:
                 and self.live / "pages" / group[0].name not in named
             ):
                 continue  # its pages are written last
-            tails = {path: self.storage.tail(path, len(PARQUET_END)) for path in group}
-            if all(end == PARQUET_END and named[path] in (size, None) for path, (size, end) in tails.items()):
-                self.sizes |= {path: size for path, (size, _) in tails.items()}
+            if all(path in whole and named[path] in (whole[path], None) for path in group):
+                self.sizes |= {path: whole[path] for path in group}
             else:
                 self.damaged.add(crawl_of(group[0]))
         return not self.damaged

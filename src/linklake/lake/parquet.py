@@ -1,5 +1,6 @@
 """Writes and reads the lake's Parquet files."""
 
+import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
@@ -10,6 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from linklake.lake import schema
+from linklake.lake.bucket.paths import address_of
 from linklake.lake.schema import Table
 from linklake.lake.storage import atomic
 
@@ -54,11 +56,22 @@ def write(path: Path, table: Table, pieces: Iterable[pa.Table | pa.RecordBatch],
     ):
         for group in _row_groups(_conformed(pa.table(piece), target) for piece in pieces):
             writer.write_table(group)
+        # Equal rows must not give an equal ETag, or a late delete of an older file of this name would hit this one.
+        writer.add_key_value_metadata({"version": os.urandom(8).hex()})
+
+
+def open_file(path: Path | str) -> pq.ParquetFile:
+    """A lake's file, wherever it is. It may be named as in DuckDB's column `filename`."""
+    if (address := address_of(path)).startswith("s3://"):
+        from linklake.lake.bucket.files import BucketFile  # needs an extra
+
+        return pq.ParquetFile(BucketFile(address), pre_buffer=True)
+    return pq.ParquetFile(path)
 
 
 def read(path: Path, columns: list[str] | None = None) -> Iterator[pa.Table]:
     """A file's row groups, one at a time."""
-    with pq.ParquetFile(path) as file:
+    with open_file(path) as file:
         for group in range(file.num_row_groups):
             yield file.read_row_group(group, columns, use_threads=False)
 
@@ -85,7 +98,7 @@ def read_cells(column: str, addresses: Iterable[RowAddress]) -> dict[RowAddress,
     for path, row in addresses:
         wanted[path].add(row)
     for path, rows in wanted.items():
-        with pq.ParquetFile(path) as file:
+        with open_file(path) as file:
             start = 0
             for group in range(file.num_row_groups):
                 end = start + file.metadata.row_group(group).num_rows

@@ -10,9 +10,9 @@ from linklake.lake.manifest import Manifest, crawl_of
 def recover(lake: Lake) -> Manifest:
     for folder in (lake.tables, lake.live, lake.hosts):
         lake.storage.delete(folder.rglob(".*.tmp"))
-    lake.storage.delete(lake.path.glob(".manifest.json.*.tmp"))
-    manifest, is_current = lake.manifest, lake.marker.exists() and lake.format == FORMAT
-    if not lake.marker.exists():
+    lake.storage.delete(lake.root.glob(".manifest.json.*.tmp"))
+    manifest, is_current = lake.manifest, lake.exists() and lake.format == FORMAT
+    if not lake.exists():
         _write_marker(lake)
     manifest.retire_unnamed()
     doubled = []

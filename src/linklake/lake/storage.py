@@ -1,65 +1,77 @@
-"""Where a lake's bytes are kept. A file is put whole or not at all, and is never changed in place."""
+"""Where a lake's bytes are kept. A file is put whole or not at all, and is never changed in place.
 
-import fcntl
+A lake's files are named by paths under `Lake.root`, wherever it is. The writer makes a file with `put` or `atomic`, as
+`parquet.write` does, and removes it with `delete`. It has its own files and the live ones on disk. Any other file may
+be only in a bucket, so read it with `get`, `parquet.read` or `catalog.scan`, and not as a `Path`.
+"""
+
 import os
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
-from typing import IO
+from typing import TYPE_CHECKING, Protocol
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
 
 
-class Folder:
-    """`marker` is a file that is always there."""
+class Storage(Protocol):
+    is_shared_disk: bool  # whether other machines are to find the writer's files at the same paths
+    advice_when_busy: str
 
-    def __init__(self, marker: Path) -> None:
-        self.marker = marker
+    def put(self, path: Path, data: bytes) -> None: ...
 
-    def put(self, path: Path, data: bytes) -> None:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with atomic(path, durable=True) as temporary:
-            temporary.write_bytes(data)
+    def put_file(self, path: Path, file: Path) -> None:
+        """`file` lies in the writer's working folder, and is used up."""
 
-    def get(self, path: Path) -> bytes | None:
-        try:
-            return path.read_bytes()
-        except FileNotFoundError:
-            return None
-
-    def tail(self, path: Path, count: int) -> tuple[int, bytes]:
-        """A file's size and its last bytes. A missing file is as an empty one."""
-        try:
-            with path.open("rb", buffering=0) as file:
-                size = os.fstat(file.fileno()).st_size
-                return size, os.pread(file.fileno(), count, max(0, size - count))
-        except FileNotFoundError:
-            return 0, b""
+    def get(self, path: Path) -> bytes | None: ...
 
     def list(self, folder: Path, suffix: str) -> list[Path]:
         """The files whose names start with a digit, in order."""
-        try:
-            names = os.listdir(folder)  # noqa: PTH208 - a tenth of the cost of a glob
-        except FileNotFoundError:
-            return []
-        return [folder / name for name in sorted(names) if name[0].isdigit() and name.endswith(suffix)]
 
-    def delete(self, paths: Iterable[Path]) -> None:
-        for path in paths:
-            path.unlink(missing_ok=True)
+    def size(self, path: Path) -> int:
+        """Of a file that was listed or written."""
 
-    def register_reader(self) -> IO[bytes]:
-        """While the result is open, a writer keeps replaced files for a while. It is never held up."""
-        file = self.marker.open("rb")
-        with suppress(OSError):  # not every network disk has locks
-            fcntl.flock(file, fcntl.LOCK_SH)
-        return file
+    def whole_sizes(self, paths: Collection[Path]) -> dict[Path, int]:
+        """The sizes of those of these Parquet files that are there, and not torn."""
 
-    def has_readers(self) -> bool:
-        with self.marker.open("rb") as file:
-            try:
-                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except OSError:
-                return True
-        return False
+    def delete(self, paths: Iterable[Path]) -> None: ...
+
+    def attach(self, connection: "DuckDBPyConnection") -> None:
+        """Let DuckDB read the files."""
+
+    def register_reader(self) -> object:
+        """While the result is kept, a writer keeps replaced files for a while. It is never held up."""
+
+    def has_readers(self) -> bool: ...
+
+    def check_unused(self, folders: Iterable[Path]) -> None:
+        """Before a new lake is made: raise unless there is room for it, and none of these is there."""
+
+    def locked(self, patience: float) -> AbstractContextManager[None]:
+        """Be the only writer, or raise `Busy`. All is durable once the block has ended well.
+
+        `patience` is the seconds for which the storage may be out of reach.
+        """
+
+    def is_locked(self, timeout: float = 0) -> bool: ...
+
+    def flush(self, wait: bool = True) -> None:
+        """Make what is written so far durable now, rather than within seconds."""
+
+    def is_behind(self) -> bool:
+        """Whether so much is not yet durable that fetching should wait."""
+
+    def check(self) -> None:
+        """Raise if what is written can no longer become durable."""
+
+
+class Busy(Exception):
+    """Another writer has the lake."""
+
+
+def is_listed(name: str, suffix: str) -> bool:
+    return name[:1].isdigit() and name.endswith(suffix)
 
 
 @contextmanager

@@ -5,6 +5,7 @@ from typing import Protocol
 
 from linklake.errors import UsageError
 from linklake.frontier.store import Frontier
+from linklake.location import require_local
 
 
 class OutputFiles(Protocol):
@@ -13,5 +14,6 @@ class OutputFiles(Protocol):
 
 
 def check_folder(folder: Path) -> None:
+    require_local(folder)
     if not (nearest := next(path for path in (folder, *folder.parents) if path.exists())).is_dir():
         raise UsageError(f"{nearest} is a file, where a folder is needed. Give another path.")

@@ -31,7 +31,7 @@ class SavedPages:
         if not (files := self.files()):
             return
         foreign = files
-        if lake.marker.exists():
+        if lake.exists():
             with open_database() as connection:
                 catalog = Catalog(lake.check(), connection)
                 known = catalog.execute(f"select sha256(body) from bodies union select {ENTRY} from all_pages")

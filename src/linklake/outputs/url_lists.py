@@ -16,7 +16,7 @@ class UrlLists:
         check_folder(folder)
         self.folder = folder
         for path in (folder / name for name in LISTS):
-            if path.exists() and not lake.marker.exists():
+            if path.exists() and not lake.exists():
                 raise UsageError(f"{path} is there already, and no crawl in {lake.path} wrote it. Give another --out.")
 
     def update(self, frontier: Frontier) -> list[str]:

@@ -16,6 +16,8 @@ VERSION = f"{__name__}:__version__"  # asked for through the standard library, w
 
 
 def check_cluster(client: Any, settings: Settings, lake: Lake) -> None:
+    if not lake.storage.is_shared_disk:
+        raise UsageError("--dask needs a lake in a folder.")
     try:
         client.wait_for_workers(1, timeout=CONNECT_SECONDS)
     except TimeoutError:

@@ -47,13 +47,13 @@ def open_session(
     check_requirements(settings)
     with ExitStack() as stack:
         cancellation = stack.enter_context(open_link()).cancellation
-        lake = stack.enter_context(writing(Lake(settings.lake)))
+        lake = stack.enter_context(writing(Lake(settings.lake), settings.patience))
         sweep(lake)
         runner = stack.enter_context(ThreadPoolTaskRunner(max_workers=MOST_TASKS))  # type: ignore[var-annotated]
         pools = stack.enter_context(closing(WorkerPools(settings.processes)))
         session, submitter = Session(lake, settings, pools, secrets, typed_seeds), TaskSubmitter(runner)
         stack.enter_context(closing(session.hosts))
-        submitter.checks.append(cancellation.check)
+        submitter.checks += [cancellation.check, lake.storage.check]
         cancellation.last_resorts.append(pools.close)
         if settings.dask:
             from linklake.runtime.cluster import open_cluster  # Dask is an extra

@@ -3,7 +3,6 @@
 import difflib
 import os
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -38,6 +37,7 @@ from linklake.settings.values import (
     Depth,
     File,
     HeaderValue,
+    LakeLocation,
     Languages,
     Limit,
     NoneWord,
@@ -118,7 +118,9 @@ class Settings(BaseModel):
     select: Selectors = setting(CONTENT, {}, "Keep the text of a CSS selector's matches in pages.fields.", "NAME=CSS")
     ranks: bool = setting(CONTENT, True, "Fill page_ranks, host_ranks and domain_ranks. Each graph must fit in memory.")
 
-    lake: Path | None = setting(RUNNING, None, "The lake's folder. Default: $LINKLAKE_LAKE, else data/lake.", "PATH")
+    lake: LakeLocation | None = setting(
+        RUNNING, None, "The lake's folder, or s3://BUCKET/PREFIX. Default: $LINKLAKE_LAKE, else data/lake.", "PATH"
+    )
     restart: bool = setting(RUNNING, False, "Start a new crawl rather than resume an unfinished one, whose rows stay.")
     threads: Count = setting(RUNNING, 512, "Most concurrent requests, all hosts together.", "N")
     workers: Limit = setting(

@@ -1,12 +1,15 @@
 """The types of the settings' values: what a user may write, and the error for anything else."""
 
+import os
 import re
 from collections.abc import Mapping
 from decimal import Decimal
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, WithJsonSchema
+
+from linklake.location import Location, read_location
 
 TIME_UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
 SIZE_UNITS = {"b": 1, "kb": 1000, "mb": 10**6, "kib": 2**10, "mib": 2**20}
@@ -77,6 +80,12 @@ def _scheduler(value: str) -> str:
     return f"{match[1] or 'tcp'}://{match[2]}:{match[3] or 8786}"
 
 
+def _location(value: object) -> Location:
+    if not isinstance(value, str | os.PathLike):
+        raise ValueError("give a folder, or s3://BUCKET/PREFIX")
+    return read_location(value)
+
+
 def _existing(path: Path) -> Path:
     if not path.expanduser().is_file():
         raise ValueError("no such file; check the path")
@@ -102,6 +111,7 @@ Patterns = Annotated[list[Annotated[str, AfterValidator(_regex)]], OneOrMany]
 Selectors = Annotated[dict[str, Annotated[str, AfterValidator(_selector)]], BeforeValidator(_named)]
 HeaderValue = Annotated[str, AfterValidator(_header_value)]
 File = Annotated[Path, AfterValidator(_existing)]
+LakeLocation = Annotated[Location, PlainValidator(_location), WithJsonSchema({"type": "string"})]
 TimeLimit = Annotated[Seconds | None, NoneWord]
 Rate = Annotated[Annotated[float, Field(gt=0)] | None, NoneWord]
 DaskAddress = Annotated[Annotated[str, AfterValidator(_scheduler)] | None, NoneWord]

@@ -1,0 +1,106 @@
+"""Reads parts of a bucket's objects, for DuckDB and pyarrow. So neither needs an extension, or a login of its own."""
+
+import fnmatch
+import io
+import re
+import threading
+from datetime import datetime
+from typing import Any
+
+from cachetools import LRUCache, cached
+from fsspec import AbstractFileSystem
+
+from linklake.lake.bucket.client import Changed, Client, Entry, Missing
+
+TAIL_BYTES = 32_768  # enough for most footers, which every query reads several times
+KEPT_BYTES = 32_000_000  # a recrawl reads the same row groups of bodies again and again
+
+_listed: dict[str, Entry] = {}  # by URL, so that a file can be opened without a call
+
+
+def list_files(client: Client, prefix: str) -> dict[str, Entry]:
+    """By key. From now on they are read as they are in this listing, or not at all."""
+    entries = dict(client.list(prefix))
+    _listed.update({f"s3://{client.bucket}/{key}": entry for key, entry in entries.items()})
+    return entries
+
+
+class BucketFile(io.RawIOBase):
+    """One version of an object. Once that is replaced or deleted, reading raises FileNotFoundError."""
+
+    def __init__(self, url: str) -> None:
+        self.url, self.entry, self._position = url, _entry(url), 0
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        self._position = offset + (0, self._position, self.entry.size)[whence]
+        return self._position
+
+    def read(self, size: int = -1) -> bytes:
+        start, total = self._position, self.entry.size
+        self._position = end = max(start, total if size < 0 else min(total, start + size))
+        tail_start = max(0, total - TAIL_BYTES)
+        if start == end:
+            return b""
+        if start >= tail_start:
+            return _read(self.url, self.entry.etag, tail_start, total)[start - tail_start : end - tail_start]
+        return _read(self.url, self.entry.etag, start, end)
+
+
+class BucketFileSystem(AbstractFileSystem):  # type: ignore[misc]
+    """As much of fsspec's interface as DuckDB uses to read."""
+
+    protocol = "s3"
+
+    def glob(self, path: str, **options: Any) -> list[str]:
+        if (exact := re.sub(r"\[([*?[])]", r"\1", path)) in _listed:
+            return [exact]
+        bucket, pattern = _split(path)
+        keys = list_files(Client(bucket), re.split(r"[*?[]", pattern)[0])
+        return [f"s3://{bucket}/{key}" for key in fnmatch.filter(keys, pattern)]
+
+    def info(self, path: str, **options: Any) -> dict[str, Any]:
+        return {"name": path, "size": _entry(_url(path)).size, "type": "file"}
+
+    def modified(self, path: str) -> datetime:
+        return _entry(_url(path)).modified
+
+    def _open(self, path: str, mode: str = "rb", **options: Any) -> BucketFile:
+        if mode != "rb":
+            raise PermissionError(f"A query cannot write to {_url(path)}. Give a path on this machine.")
+        return BucketFile(_url(path))
+
+
+def _entry(url: str) -> Entry:
+    if url in _listed:
+        return _listed[url]
+    reply = _call("head_object", url)
+    return Entry(reply["ContentLength"], reply["ETag"], reply["LastModified"])
+
+
+@cached(LRUCache(KEPT_BYTES, getsizeof=len), lock=threading.Lock())
+def _read(url: str, etag: str, start: int, end: int) -> bytes:
+    return bytes(_call("get_object", url, Range=f"bytes={start}-{end - 1}", IfMatch=etag)["Body"])
+
+
+def _call(operation: str, url: str, **arguments: Any) -> dict[str, Any]:
+    bucket, key = _split(url)
+    try:
+        return Client(bucket).call(operation, Key=key, **arguments)
+    except (Missing, Changed):
+        _listed.pop(url, None)
+        raise FileNotFoundError(f"{url} is gone, or has been replaced") from None
+
+
+def _url(path: str) -> str:
+    return "s3://" + path.removeprefix("s3://")
+
+
+def _split(url: str) -> tuple[str, str]:
+    bucket, _, key = url.removeprefix("s3://").partition("/")
+    return bucket, key

@@ -1,0 +1,118 @@
+"""A lake's storage in a folder."""
+
+import fcntl
+import os
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO
+
+from filelock import FileLock, Timeout
+
+from linklake.errors import UsageError
+from linklake.lake.storage import Busy, atomic, is_listed
+
+MARKER, LOCK = "lake.json", ".lock"
+PARQUET_END = b"PAR1"
+
+
+class Folder:
+    is_shared_disk = True
+    advice_when_busy = "Wait for it, or give --lake another folder."
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+
+    def put(self, path: Path, data: bytes) -> None:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with atomic(path, durable=True) as temporary:
+            temporary.write_bytes(data)
+
+    def put_file(self, path: Path, file: Path) -> None:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        file.replace(path)
+
+    def get(self, path: Path) -> bytes | None:
+        try:
+            return path.read_bytes()
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+
+    def list(self, folder: Path, suffix: str) -> list[Path]:
+        try:
+            names = os.listdir(folder)  # noqa: PTH208 - a tenth of the cost of a glob
+        except FileNotFoundError:
+            return []
+        return [folder / name for name in sorted(names) if is_listed(name, suffix)]
+
+    def size(self, path: Path) -> int:
+        return path.stat().st_size
+
+    def whole_sizes(self, paths: Collection[Path]) -> dict[Path, int]:
+        sizes = {}
+        for path in paths:
+            with suppress(FileNotFoundError), path.open("rb", buffering=0) as file:
+                size = os.fstat(file.fileno()).st_size
+                if os.pread(file.fileno(), len(PARQUET_END), max(0, size - len(PARQUET_END))) == PARQUET_END:
+                    sizes[path] = size
+        return sizes
+
+    def delete(self, paths: Iterable[Path]) -> None:
+        for path in paths:
+            path.unlink(missing_ok=True)
+
+    def attach(self, connection: object) -> None:
+        """DuckDB reads a disk by itself."""
+
+    def register_reader(self) -> IO[bytes]:
+        file = (self.root / MARKER).open("rb")
+        with suppress(OSError):  # not every network disk has locks
+            fcntl.flock(file, fcntl.LOCK_SH)
+        return file
+
+    def has_readers(self) -> bool:
+        with (self.root / MARKER).open("rb") as file:
+            try:
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except OSError:
+                return True
+        return False
+
+    def check_unused(self, folders: Iterable[Path]) -> None:
+        nearest = next(path for path in (self.root, *self.root.parents) if path.exists())
+        if not nearest.is_dir():
+            raise UsageError(f"{nearest} is a file. Give --lake a folder.")
+        for taken in filter(Path.exists, folders):
+            raise UsageError(f"{self.root} is no lake, yet holds {taken.name}. Give --lake another folder.")
+
+    @contextmanager
+    def locked(self, patience: float) -> Iterator[None]:
+        self.root.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(self.root / LOCK)
+        try:
+            lock.acquire(timeout=0.5)  # `status` holds it for a moment
+        except Timeout:
+            raise Busy from None
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def is_locked(self, timeout: float = 0) -> bool:
+        try:
+            with FileLock(self.root / LOCK, timeout=timeout):
+                pass
+        except Timeout:
+            return True
+        except OSError:  # a read-only disk has no writer
+            return False
+        return False
+
+    def flush(self, wait: bool = True) -> None:
+        """Each file is durable once it is put."""
+
+    def is_behind(self) -> bool:
+        return False
+
+    def check(self) -> None:
+        """A write that fails raises by itself."""
