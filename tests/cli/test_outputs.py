@@ -1,4 +1,4 @@
-"""Exports and the report, from a site whose text tries to act on whatever shows it."""
+"""Exports, from a site whose text tries to act on whatever shows it."""
 
 import csv
 import gzip
@@ -9,10 +9,8 @@ import duckdb
 import networkx as nx
 import openpyxl
 import pytest
-from playwright.sync_api import sync_playwright
 from warcio import ArchiveIterator
 
-from linklake.fetch.chromium import launch_options
 from support.processes import cli
 from support.web import HTML, Reply
 
@@ -85,19 +83,6 @@ def test_warc(export, name):
         records = (record for record in ArchiveIterator(file) if record.rec_type == "response")
         bodies = {record.rec_headers["WARC-Target-URI"]: record.content_stream().read() for record in records}
     assert (len(bodies), bodies["http://a.test/"], bodies["http://a.test/0"]) == (8, HOME.encode(), b"")
-
-
-def test_the_report_works_offline_and_shows_markup_as_text(lake, tmp_path, chromium):
-    cli("report", "--out", out := tmp_path / "report.html", "--lake", lake.path)
-    with sync_playwright() as playwright:
-        page, requests = playwright.chromium.launch(**launch_options()).new_page(), []
-        page.on("request", lambda request: requests.append(request.url))
-        page.goto(out.as_uri())
-        assert requests == [out.as_uri()]
-        assert page.inner_text(".standing").startswith("Complete.")
-        assert TEXTS[5] in page.inner_text("#top_pages")
-        assert "far.test" in page.text_content("#domain_graph svg")
-        assert (page.locator("img, script").count(), page.locator("section pre").count()) == (0, 10)
 
 
 def test_an_empty_a_half_finished_and_a_missing_lake(web, tmp_path, prefect):

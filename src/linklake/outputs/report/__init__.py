@@ -1,1 +1,1 @@
-"""The report: one HTML file, with its charts drawn as SVG."""
+"""The report, which is one HTML file, and the charts of the notebooks."""

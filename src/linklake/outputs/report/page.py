@@ -1,103 +1,83 @@
 """Asks the lake the report's questions, and fills in the template."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
-from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import jinja2
-import vl_convert
 
+from linklake.analysis.audit.rulebook import SEVERITIES
+from linklake.analysis.connection import open_catalog
 from linklake.analysis.diff import why_no_comparison
-from linklake.analysis.summary import Summary, current_summaries
-from linklake.lake.catalog import Catalog, statement
-from linklake.outputs.report.charts import Rows, bars, domain_graph
+from linklake.analysis.summary import REASONS, Summary, count, current_summaries
+from linklake.lake.catalog import Catalog
+from linklake.outputs.report import text
+from linklake.outputs.report.columns import in_columns
+from linklake.outputs.report.lists import CAP, UrlList, sql_of, url_lists
+from linklake.outputs.report.shared_views import computed_once, shared_views
 
-SHOWN, CHARTED = 15, 500
-FORMS = {"error_share": ".0%", "pagerank": ".2%", "content_pagerank": ".2%", "median_latency_ms": ",.0f"}
-
-
-@dataclass
-class Section:
-    name: str  # of its SQL file
-    title: str
-    about: str
-    if_empty: str = "Nothing has been fetched yet."
-    draw: Callable[[Rows], Any] | None = None
-    sql: str = ""
-    total: int = 0
-    rows: list[dict[str, Any]] = field(default_factory=list)
-    svg: str = ""
+TABLES = {"statuses": 100, "depths": 100, "hosts": 1000, "folders": 100, "top_pages": 15, "domain_graph": 500}  # rows
+LEFT_OUT_CAP = 1000
 
 
-SECTIONS = [
-    Section("changes", "What changed", "Since the crawl before, boilerplate aside.", "Nothing changed."),
-    Section(
-        "broken_targets",
-        "Broken links by target",
-        "Fix the first, and the most links work again.",
-        "No link is broken.",
-    ),
-    Section("broken_sources", "Broken links by source", "The pages to edit.", "No page has a broken link."),
-    Section(
-        "statuses",
-        "Statuses",
-        "Pages by the server's answer.",
-        draw=partial(bars, label="status", value="pages", by_meaning=True),
-    ),
-    Section(
-        "depths", "Depths", "Pages by their distance from a seed.", draw=partial(bars, label="depth", value="pages")
-    ),
-    Section("top_pages", "Top pages", "Content PageRank leaves out menus and footers.", "No page has been ranked yet."),
-    Section("domains", "Domains", "Those that were crawled, then those that were only linked to."),
-    Section(
-        "domain_graph",
-        "Domain graph",
-        "Domains on the left link to those on the right. The strongest links are shown.",
-        "No domain links to another.",
-        domain_graph,
-    ),
-    Section(
-        "flawed_pages",
-        "Not read in full",
-        "Links and text may be missing from these pages.",
-        "Every page was read in full.",
-    ),
-    Section(
-        "skips",
-        "Not fetched",
-        "The command “linklake why URL” explains any one.",
-        "Every URL that was seen was fetched.",
-    ),
-]
+class Answer(NamedTuple):
+    rows: list[dict[str, Any]]
+    total: int
 
 
 def render(catalog: Catalog) -> str:
-    sections = {section.name: _answered(catalog, section) for section in SECTIONS}
-    (figures,) = catalog.rows("""
-        select count(*) as pages, count(distinct host) as hosts, (select count(*) from links) as links,
-            (select count(*) from broken_links) as "broken links",
-            strftime(max(fetched_at), '%-d %B %Y, %H:%M UTC') as time
-        from pages
-    """)
-    if reason := why_no_comparison(catalog):
-        sections["changes"].if_empty = reason
-    hosts = catalog.execute("select host from pages group by host order by count(*) desc, host limit 1").fetchall()
+    with computed_once(catalog, shared_views(catalog)):
+        return _template().render(_contents(catalog))
+
+
+def _contents(catalog: Catalog) -> dict[str, Any]:
     summaries = current_summaries(catalog)
-    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
-    environment.filters["cell"] = _cell
-    return environment.from_string(Path(__file__).with_name("page.html").read_text(encoding="utf-8")).render(
-        host=hosts[0][0] if hosts else None,
-        time=figures.pop("time"),
-        figures=figures,
+    no_comparison = why_no_comparison(catalog)
+    changes = {} if no_comparison else url_lists(catalog, "changes")
+    findings = url_lists(catalog, "audit")
+    return dict(
+        _overview(catalog),
+        severities=SEVERITIES,
         summaries=summaries,
         complete=bool(summaries) and all(map(_is_complete, summaries)),
-        change_counts=catalog.rows(
-            "select change, count(*) as urls from changes group by change order by change <> 'broken', 1"
-        ),
-        sections=sections.values(),
+        rules=_rules(catalog, findings),
+        findings=findings,
+        no_comparison=no_comparison,
+        changes=changes,
+        not_rechecked=_not_rechecked(catalog) if "not_revisited" in changes and not catalog.monitored else None,
+        left_out=url_lists(catalog, "left_out", LEFT_OUT_CAP),
+        tables={name: _answer(catalog, name, limit) for name, limit in TABLES.items()},
     )
+
+
+def _template() -> jinja2.Template:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"cell": text.cell, "link": text.link, "with_link": text.with_link, "counted": count}
+    environment.globals |= {"sql_of": sql_of, "in_columns": in_columns, "reasons": REASONS, "cap": CAP}
+    return environment.get_template("page.html")
+
+
+def _overview(catalog: Catalog) -> dict[str, Any]:
+    return catalog.rows("""
+        select
+            count(*) as pages,
+            strftime(max(fetched_at), '%-d %B %Y, %H:%M UTC') as time,
+            (select count(*) from links) as links,
+            coalesce((select seeds from crawls semi join _latest using (crawl_id) where kind = 'crawl'), []) as seeds
+        from pages
+    """)[0]
+
+
+def _rules(catalog: Catalog, findings: dict[str, UrlList]) -> list[dict[str, Any]]:
+    """By severity, and then by their findings."""
+    totals = {rule: found.total for rule, found in findings.items()}
+    rules = catalog.rows("from audit_rules")
+    return sorted(rules, key=lambda rule: (SEVERITIES.index(rule["severity"]), -totals.get(rule["rule"], 0)))
 
 
 def _is_complete(summary: Summary) -> bool:
@@ -105,17 +85,17 @@ def _is_complete(summary: Summary) -> bool:
     return is_over and not (summary.unreached or summary.flaws)
 
 
-def _answered(catalog: Catalog, section: Section) -> Section:
-    sql = statement(f"outputs/report/{section.name}").strip()
-    answer = catalog.query(sql).to_arrow_table()
-    rows = answer[: CHARTED if section.draw else SHOWN].to_pylist()
-    svg = vl_convert.vegalite_to_svg(section.draw(rows).to_dict()) if section.draw and rows else ""
-    return replace(section, sql=sql, total=len(answer), rows=rows, svg=svg)
+def _not_rechecked(catalog: Catalog) -> UrlList | None:
+    """Without these, a crawl that stopped early would pass for one that found them fixed."""
+    ((previous,),) = catalog.execute("from _previous").fetchall()
+    earlier = open_catalog(catalog.lake)
+    with earlier.connection:
+        earlier.execute(f"create or replace temp view _latest as select {previous} as crawl_id")
+        catalog.connection.register("_broken_before", earlier.query("from broken_links").to_arrow_table())
+    return url_lists(catalog, "not_rechecked").get("not_rechecked")
 
 
-def _cell(value: object, column: str) -> str:
-    if isinstance(value, list):
-        return ", ".join(value[:4]) + (f" +{len(value) - 4}" if len(value) > 4 else "")
-    if isinstance(value, int | float):
-        return format(value, FORMS.get(column, ","))
-    return "" if value is None else text if len(text := str(value)) <= 160 else text[:159] + "…"
+def _answer(catalog: Catalog, name: str, limit: int) -> Answer:
+    result = catalog.execute(sql_of(name))
+    names, rows = [column[0] for column in result.description], result.fetchall()
+    return Answer([dict(zip(names, row, strict=True)) for row in rows[:limit]], len(rows))

@@ -1,5 +1,5 @@
 -- One row per good page, by its rank without navigation.
-select url, title, content_pagerank, pagerank, inlinks, click_depth
+select url, title, content_pagerank, inlinks, click_depth
 from page_ranks
 join pages using (url)
 order by content_pagerank desc, url
