@@ -57,8 +57,9 @@ def setting_row(name: str, field: FieldInfo) -> tuple[str, str, str]:
 def tables_page() -> Iterator[str]:
     yield f"{NOTICE}\n# Tables"
     yield (
-        "`pages`, `links` and `urls` show the latest crawl, and `all_pages`, `all_links` and `all_urls` every crawl. "
-        "Times are in UTC. URLs are in WHATWG form, without fragment, password, session id or tracking parameters."
+        "`pages`, `links`, `urls`, `requests` and `records` show the latest crawl, and `all_pages` and so on "
+        "every crawl. Times are in UTC. URLs are in WHATWG form, without fragment, password, session id or tracking "
+        "parameters."
     )
     for stored in TABLES.values():
         yield f"## {stored.name}\n\nOne row is {stored.grain}."

@@ -8,10 +8,11 @@ from prefect import flow
 from linklake.analysis.summary import Summary
 from linklake.crawling.active import ActiveCrawl, open_crawl
 from linklake.crawling.commands import crawl_spec
+from linklake.crawling.seeds import trusted_seeds, typed_rows, with_queried
 from linklake.crawling.session import Session
 from linklake.crawling.spec import CrawlSpec, MakeSpec, has_pages, match_unfinished
 from linklake.errors import CrawlError
-from linklake.inputs.seeds import distinct_urls, read_seed_rows
+from linklake.inputs.seeds import distinct_urls
 from linklake.lake.crawls import CrawlRecord
 from linklake.runtime.advice import advising
 from linklake.runtime.artifacts import reporting, update_files
@@ -28,10 +29,10 @@ from linklake.tasks.seed import seed
 
 
 @flow(persist_result=False)
-def crawl(seeds: Seeds, settings: Annotated[Settings, FIELD_DEFAULTS] = Settings()) -> Summary:  # noqa: B008 - frozen
+def crawl(seeds: Seeds = [], settings: Annotated[Settings, FIELD_DEFAULTS] = Settings()) -> Summary:  # noqa: B006, B008 - never changed
     """Crawl outward from the seeds, one level at a time, or resume the lake's unfinished crawl.
 
-    A seed is a URL, a bare domain, or a file of them.
+    A seed is a URL, a bare domain, or a file of them. Seed Query can give them instead.
     """
     return run_crawl(crawl_spec, seeds, settings)
 
@@ -39,9 +40,9 @@ def crawl(seeds: Seeds, settings: Annotated[Settings, FIELD_DEFAULTS] = Settings
 @advising()
 def run_crawl(make_spec: MakeSpec, seeds: list[str], settings: Settings) -> Summary:
     secrets = gather_credentials(settings, seeds)
-    rows = read_seed_rows(seeds, secrets.logins, keep_session_ids=not settings.traps, skip_bad=settings.skip_bad_seeds)
+    rows = with_queried(typed := typed_rows(seeds, secrets.logins, settings), settings)
     spec = replace(make_spec(distinct_urls(rows), settings), seed_rows=rows)
-    with open_session(settings, secrets, spec.seeds) as (session, submitter):
+    with open_session(settings, secrets, spec.seeds, trusted_seeds(typed, settings)) as (session, submitter):
         unfinished, superseded = match_unfinished(session.lake, spec)
         for old in superseded:
             abandon(session, old)

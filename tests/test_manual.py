@@ -48,7 +48,9 @@ def tutorial(tmp_path_factory, prefect):
 @pytest.fixture
 def project(web, tmp_path, prefect):
     script = "<script>onload = () => document.body.innerHTML += '<a href=/late>x</a>'</script>"
-    web.site({"/": page("/a", "/gone", "//shop.co.rw/", head=script), "/a": page()}, name="example.com")
+    product = page(title="Kettle", text='A kettle for <b class="price">$20</b>')
+    web.site({"/": page("/a", "/gone", "//shop.co.rw/", head=script), "/a": product}, name="example.com")
+    web.site({"/": page()}, name="shop.co.rw")
     shutil.copytree(ROOT / "data", tmp_path / "data", ignore=lambda _, names: [n for n in names if ".toml" not in n])
     for name in ("seeds", "sites", "rw-seeds"):
         (tmp_path / f"data/{name}.txt").write_text("http://example.com/")
@@ -75,9 +77,17 @@ def test_the_tutorial_schedules_as_the_manual_does():
 
 
 def test_the_recipes(project, web, chromium):
-    follow("".join(blocks("recipes.md", "sh")), project, LINKLAKE_PROXY=web.proxy)
+    printed = follow("".join(blocks("recipes.md", "sh")), project, LINKLAKE_PROXY=web.proxy)
+    assert (project / "prices.csv").read_text().splitlines()[1] == '"http://example.com/a","Kettle","20.0"'
+    assert "Reused 3 of them" in printed
+    assert Crawled(project / "shop").column("select url from pages") == ["http://shop.co.rw/"]
+    assert (
+        "A kettle for"
+        in Crawled(project / "manual").column(f"select markdown from '{project}/corpus.parquet' order by url")[1]
+    )
+    assert "2 titles" in printed
     assert json.loads((project / "sites.json").read_text()) == ["shop.co.rw"]
-    assert sorted(path.name for path in project.glob("pages/*.html")) == ["0.html", "1.html"]
+    assert sorted(path.name for path in project.glob("pages/*.html")) == ["0.html", "1.html", "2.html"]
     plain, rendered = (set((project / name).read_text().split()) for name in ("urls.txt", "rendered/done.txt"))
     assert (len(plain), rendered - plain) == (3, {"http://example.com/late"})
     assert (project / "broken.xlsx").exists()

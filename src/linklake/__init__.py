@@ -11,11 +11,23 @@ from linklake.errors import CrawlError, UsageError
 if TYPE_CHECKING:
     from linklake.analysis.connection import connect
     from linklake.analysis.summary import Summary
-    from linklake.api import crawl, discover, monitor
+    from linklake.api import crawl, discover, extract, monitor
+    from linklake.scraping.page import Page
     from linklake.settings import Settings
 
 __version__ = "0.1.0"
-__all__ = ["CrawlError", "Settings", "Summary", "UsageError", "connect", "crawl", "discover", "monitor"]
+__all__ = [
+    "CrawlError",
+    "Page",
+    "Settings",
+    "Summary",
+    "UsageError",
+    "connect",
+    "crawl",
+    "discover",
+    "extract",
+    "monitor",
+]
 
 # Prefect reads these when it is imported; without them it reports to its makers.
 os.environ.setdefault("PREFECT_SERVER_ANALYTICS_ENABLED", "false")
@@ -25,7 +37,9 @@ _MODULES = {
     "connect": "analysis.connection",
     "crawl": "api",
     "discover": "api",
+    "extract": "api",
     "monitor": "api",
+    "Page": "scraping.page",
     "Settings": "settings",
     "Summary": "analysis.summary",
 }

@@ -10,16 +10,19 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from linklake import credentials
+from linklake.analysis.extracted import Extracted
 from linklake.analysis.summary import Summary
 from linklake.crawling import commands
+from linklake.crawling.seeds import typed_rows, with_queried
 from linklake.crawling.spec import MakeSpec, match_unfinished
 from linklake.credentials import Credentials
-from linklake.inputs.seeds import Seed, SeedRow, distinct_urls, is_file, read_seed_rows, save_rows
+from linklake.inputs.seeds import Seed, SeedRow, distinct_urls, is_file, save_rows
 from linklake.inputs.site_lists import SiteLists
 from linklake.lake.layout import Lake
 from linklake.lake.lock import check_writable
 from linklake.runtime.requirements import check_requirements
 from linklake.runtime.server import quiet_prefect
+from linklake.scraping.crawls import chosen_crawls
 from linklake.settings import DiscoverSettings, MonitorSettings, Settings
 from linklake.workers.pools import prestart_workers
 
@@ -30,7 +33,7 @@ SAVE_DEFAULTS = {"scope": "any", "max_depth": None}
 URLS_DEFAULTS = {"max_depth": None}
 
 
-def crawl(seeds: Seeds, **settings: Any) -> Summary:
+def crawl(seeds: Seeds = (), **settings: Any) -> Summary:
     """Run the crawl flow. Settings are named as in docs/settings.md, such as `max_depth=3`."""
     return _start_crawl("crawl", commands.crawl_spec, seeds, *split_settings(Settings, settings))
 
@@ -60,6 +63,15 @@ def monitor(**settings: Any) -> list[Summary]:
     return list(_call_flow("monitor", parsed, secrets))
 
 
+def extract(crawl: int | None = None, **settings: Any) -> Extracted:
+    """Run the extract flow: `select`, `extractor` and `content` over a crawl's stored pages, with no request."""
+    parsed, secrets = split_settings(Settings, settings)
+    chosen_crawls(lake := Lake(parsed.lake), crawl)
+    check_writable(lake)
+    extracted: Extracted = _call_flow("extract", parsed, secrets, crawl=crawl)
+    return extracted
+
+
 def split_settings(model: type[S], values: Mapping[str, Any]) -> tuple[S, Credentials]:
     """What Prefect may store, and what it may not."""
     rest = dict(values)
@@ -75,9 +87,9 @@ def _start_crawl(
     flow: str, make_spec: MakeSpec, seeds: Seeds, settings: Settings, secrets: Credentials, **parameters: object
 ) -> Summary:
     many = seeds if isinstance(seeds, Iterable) and not isinstance(seeds, str) else [seeds]
-    rows = read_seed_rows(many, secrets.logins, keep_session_ids=not settings.traps, skip_bad=settings.skip_bad_seeds)
+    rows = typed_rows(many, secrets.logins, settings)
     check_writable(lake := Lake(settings.lake))
-    match_unfinished(lake, make_spec(distinct_urls(rows), settings))
+    match_unfinished(lake, make_spec(distinct_urls(with_queried(rows, settings)), settings))
     with _as_parameter(rows) as parameter:
         summary: Summary = _call_flow(flow, settings, secrets, seeds=parameter, **parameters)
     return summary

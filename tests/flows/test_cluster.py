@@ -103,6 +103,18 @@ def test_the_rate_and_retry_after_hold_for_the_whole_cluster(cluster, web, lake)
     assert sites[0].gaps()[1] >= 2
 
 
+def test_a_users_code_travels_to_the_workers(cluster, web, lake, tmp_path):
+    site = web.site().tree(5)
+    (tmp_path / "mine.py").write_text("def title(page): return {'title': page.soup.title.string}")
+    lake.crawl(site, dask=cluster.address, extractor=lambda page: {"status": page.status})
+    flags = ["--lake", lake.path, "--dask", cluster.address]
+    cli("extract", "--extractor", "mine.py:title", "--content", *flags, cwd=tmp_path)
+    assert lake.sql("select count(data.status), count(data.title), (select count(*) from contents) from records") == [
+        (5, 5, 5)
+    ]
+    assert lake.crawl(site, dask=cluster.address, reuse="1h").summary.reused == 5
+
+
 def test_a_worker_keeps_no_script_for_a_later_run(cluster, web, lake, chromium):
     site = web.site({"/": page(head='<script src="/app.js"></script>')})
     for run in range(3):  # so that one of the two workers has a second turn

@@ -44,7 +44,9 @@ def submit(**settings):
 
 
 @pytest.mark.parametrize(("name", "text"), [(name, text) for name in FORM for text in examples(FORM[name])])
-def test_an_example_means_in_the_form_what_it_does_as_a_flag(name, text):
+def test_an_example_means_in_the_form_what_it_does_as_a_flag(name, text, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "shop.py").touch()
     assert submit(**{name: typed(FORM[name], text)}) == MonitorSettings.parse(REQUIRED | {name: text})
 
 

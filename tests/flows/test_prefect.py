@@ -88,6 +88,25 @@ def cancel_a_run_on_the_worker(web, folder, worker):
     assert Crawled(folder).sql("select state, stop_reason from crawls") == [("paused", "interrupted")]
 
 
+def ask_the_lake_again_on_the_worker(site, folder):
+    def run(name, **settings):
+        (deployment,) = prefect_api("/deployments/filter", deployments={"name": {"any_": [name]}})
+        parameters = {"settings": settings} | ({"seeds": []} if name == "crawl" else {})
+        run_id = prefect_api(f"/deployments/{deployment['id']}/create_flow_run", parameters=parameters)["id"]
+        final = {"id": {"any_": [run_id]}, "state": {"type": {"any_": ["COMPLETED", "FAILED", "CRASHED"]}}}
+        (run,) = until(lambda: time.sleep(0.5) or prefect_api("/flow_runs/filter", flow_runs=final), 240)
+        assert run["state_type"] == "COMPLETED", run["state"]["message"]
+
+    (folder / "mine.py").write_text("def status(page): return {'status': page.status}")
+    entry = ["--no-prompt", "deploy", "linklake.flows.extract.extract", "--name", "extract", "--pool", "crawl"]
+    cli(*entry, program="prefect", cwd=folder)
+    site.hits.clear()
+    run("crawl", seed_query="select url from pages where depth = 1", reuse="1d", select=["title=title"])
+    run("extract", extractor=["mine.py:status"])
+    found = "select url, reused, fields['title'], data from pages join records using (url)"
+    assert (Crawled(folder / "data/lake").sql(found), site.hits) == ([(site / "1", True, ["t"], '{"status":200}')], [])
+
+
 def test_the_deployments_run_on_a_process_worker(web, tmp_path, prefect):
     site = web.site().tree(2)
     site["/1"] = page(head='<link rel="canonical" href="//www.shop.co.rw/">')  # stored, and never requested
@@ -127,6 +146,8 @@ def test_the_deployments_run_on_a_process_worker(web, tmp_path, prefect):
 
         runs = until(one_run_of_each, 240)
         cancel_a_run_on_the_worker(web, tmp_path / "cancelled", process)
+        assert sorted(Crawled(tmp_path / "data/lake").column("select url from pages")) == [site.url, site / "1"]
+        ask_the_lake_again_on_the_worker(site, tmp_path)
     assert sorted(run["auto_scheduled"] for run in runs) == [False, False, True]
     assert Crawled(tmp_path / "data/monitor").sql("select site, next_full_crawl > now() from sites") == [
         (site.origin, True)
@@ -134,4 +155,3 @@ def test_the_deployments_run_on_a_process_worker(web, tmp_path, prefect):
     assert json.loads((tmp_path / "data/sites.json").read_text()) == ["shop.co.rw"]
     artifacts = {artifact["key"]: artifact["data"] for run in runs for artifact in belonging_to(run, "artifacts")}
     assert "shop.co.rw" in artifacts["new-domains"]
-    assert sorted(Crawled(tmp_path / "data/lake").column("select url from pages")) == [site.url, site / "1"]

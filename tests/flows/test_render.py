@@ -94,3 +94,12 @@ def test_a_crashed_browser_is_replaced_and_none_is_left_behind(web, tmp_path, pr
 def test_without_a_chromium_the_message_says_how_to_get_one(tmp_path):
     refused = cli("crawl", "http://127.0.0.1:9/", "--render", "--lake", tmp_path, env={"PATH": str(tmp_path)}, status=2)
     assert "install chromium" in refused.stderr
+
+
+def test_a_rendered_page_is_stored_for_extract_and_reuse(web, lake, chromium):
+    site = web.site({"/": page(head="<script>document.title = 'late'</script>")})
+    before = lake.crawl(site, render=True).snapshot()
+    assert lake.crawl(site, render=True, reuse="1h").snapshot() == before
+    cli("extract", "--select", "title=title", "--lake", lake.path)
+    assert (lake.column("select fields['title'] from pages"), site.pages_requested) == ([["late"]], ["/"])
+    assert lake.crawl(site, reuse="1h").column("select title from pages") == ["t"]

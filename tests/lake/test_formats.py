@@ -6,10 +6,11 @@ from linklake.lake.layout import FORMAT
 from support.formats import copy_fixture, fingerprint, site_of_the_fixtures
 from support.lakes import Crawled
 from support.paused import SCENARIOS, BudgetedCrawl, Monitoring
+from support.processes import cli
 
 FORMATS = [f"format-{number}" for number in range(1, FORMAT + 1)]
 # The fixtures' rows have these columns of links as null, and their languages are another detector's.
-UNCHANGED = {"pages": "* exclude (lang)", "links": "* exclude (tag, hreflang, alt)"}
+UNCHANGED = {"pages": "* exclude (lang, headings, opt_outs)", "links": "* exclude (tag, hreflang, alt)"}
 TWO_DAYS = 2 * 86400  # robots.txt is kept for one
 
 
@@ -37,6 +38,25 @@ def test_a_killed_crawl_resumes(name, lake, web, tmp_path):
         lake.snapshot(**UNCHANGED)[:3]
         == Crawled(tmp_path / "fresh").crawl(site, proxy=web.proxy).snapshot(**UNCHANGED)[:3]
     )
+
+
+def test_extract_fills_the_columns_that_a_crawl_of_the_release_lacks(lake, web, tmp_path):
+    copy_fixture("format-1", lake)
+    newer = [
+        "select url, headings, opt_outs, fields['t'] from {}pages where {}",
+        "select source_url, target_url, tag, hreflang, alt from {}links where {}",
+    ]
+    fresh = Crawled(tmp_path / "fresh").crawl(site_of_the_fixtures(web), proxy=web.proxy, select={"t": "title"})
+    for crawl_id in (3, 2):  # one that was killed, and one that is published
+        mine = f"crawl_id = {crawl_id}"
+        kept = f"select * exclude (tag, hreflang, alt) from all_links where {mine} order by source_url, position"
+        before = lake.sql(kept)
+        cli("extract", "--crawl", crawl_id, "--select", "t=title", "--lake", lake.path)
+        assert lake.sql(kept) == before
+        for query in newer:
+            filled, expected = lake.sql(query.format("all_", mine)), fresh.sql(query.format("", "true"))
+            assert filled and [row for row in filled if row not in expected] == []
+    assert lake.column("select count(*) > 0 from host_ranks") == [True]
 
 
 def outcome(lake):

@@ -103,7 +103,7 @@ def test_a_bug_is_told_from_a_limit(tmp_path, error, start):
 def test_a_value_that_cannot_be_stored_costs_only_its_page(bad):
     documents = [Document("html", **bad), Document("html", [Link("http://a.test/good", "a")])]
     pages = [
-        ReadPage(REQUEST, Reply(status=200, body=bytes(n), error="cut"), document)
+        ReadPage(REQUEST, Reply(status=200, body=bytes(n), error="cut"), document, content_hash=str(n))
         for n, document in enumerate(documents)
     ]
     tables = page_tables(pages, 1)

@@ -61,7 +61,7 @@ class Crawled:
 
     def snapshot(self, pages="*", links="*"):
         """The latest crawl's tables, less what depends on the moment."""
-        lasting = "select * exclude (crawl_id, fetched_at, elapsed_ms, not_modified) from pages"
+        lasting = "select * exclude (crawl_id, fetched_at, elapsed_ms, not_modified, reused) from pages"
         with self.unchanging():
             return [
                 self.sql(f"select {pages} from ({lasting}) order by url"),

@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-from linklake.analysis.summary import count
 from linklake.analysis.url_map import as_sql
+from linklake.analysis.wording import count
 from linklake.errors import CrawlError
 from linklake.lake.catalog import Catalog
 

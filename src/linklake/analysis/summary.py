@@ -1,8 +1,13 @@
 """Where a crawl stands, in numbers and in words."""
 
+import json
 import shlex
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
+from linklake.analysis.extracted import Extracted, count_extracted
+from linklake.analysis.next_command import next_command
+from linklake.analysis.wording import count
 from linklake.lake.catalog import Catalog
 from linklake.lake.lock import is_busy
 from linklake.location import Location
@@ -65,6 +70,9 @@ class Summary:
     given_up: tuple[str, ...] = ()  # the hosts that stopped answering, and the seeds' hosts that never did
     warnings: tuple[str, ...] = ()
     flaws: dict[str, int] = field(default_factory=dict)  # pages with a good status that were not read whole, by cause
+    reused: int = 0  # pages that were taken from the lake
+    extracted: Extracted = field(default_factory=Extracted)
+    next_command: str | None = None
 
     @property
     def unreached(self) -> int:
@@ -82,8 +90,10 @@ class Summary:
             f"Fetched {count(self.pages, 'page')} on {count(self.hosts, 'host')} to depth {self.depth}, "
             f"with {count(self.links, 'link')}" + (f": {statuses}." if statuses else "."),
         ]
+        lines += [f"Reused {self.reused:,} of them from the lake, with no request."] if self.reused else []
         lines += [self.flaws_in_words] if self.flaws else []
         lines += [f"Warning: {warning}" for warning in self.warnings]
+        lines += self.extracted.lines()
         if self.pending and self.state != "abandoned":
             lines.append(f"Pending: {count(self.pending, 'URL')}.")
         if self.ahead:
@@ -93,6 +103,7 @@ class Summary:
         if self.skipped:
             lines.append(f"Skipped {count(sum(self.skipped.values()), 'URL')}:")
             lines += [f"  {number:>7,} {reason}: {REASONS[reason]}" for reason, number in self.skipped.items()]
+        lines += [self.next_command] if self.next_command else []
         if self.pages and self.state != "failed":
             query = "select status, depth, count(*) from pages group by all order by all"
             lines.append(f'Try: linklake sql "{query}" --lake {shlex.quote(str(self.lake))}')
@@ -120,15 +131,14 @@ class Summary:
         return {"running": "is running", "abandoned": "was abandoned"}.get(self.state, self.state)
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def summarize(catalog: Catalog, crawl_id: int) -> Summary:
     mine = f"where crawl_id = {crawl_id}"
-    (crawl,) = catalog.rows(f"select state, stop_reason from crawls {mine}")
+    (crawl,) = catalog.rows(f"select state, stop_reason, settings from crawls {mine}")
+    stored = json.loads(crawl.pop("settings"))
+    extractors = [Path(written).name for written in stored.get("extractor", ())]
     (totals,) = catalog.rows(f"""
         select count(*) as pages, count(distinct host) as hosts, coalesce(max(depth), 0) as depth,
+            count(*) filter (reused) as reused,
             (select count(*) from all_links {mine}) as links,
             (select count(*) from _unsettled {mine}) as ahead,
             (
@@ -148,6 +158,10 @@ def summarize(catalog: Catalog, crawl_id: int) -> Summary:
         pending=skipped.pop("pending", 0),
         statuses=statuses,
         flaws=flaws,
+        extracted=count_extracted(
+            catalog, [crawl_id], stored.get("select", ()), extractors, bool(stored.get("content"))
+        ),
+        next_command=next_command(catalog, crawl_id, skipped),
         skipped=skipped,
         warnings=_seed_warnings(catalog, mine)
         + (_redirect_warnings(catalog, mine) if "redirected" in statuses else ()),

@@ -9,7 +9,7 @@ EXAMPLE = "linklake demo  # and once more, to see the web change"
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
-    add_settings(parser, defaults=DEFAULTS, without=["proxy"])
+    add_settings(parser, defaults=DEFAULTS, without=["proxy", "seed_query"])
 
 
 def run(arguments: argparse.Namespace) -> None:

@@ -11,7 +11,7 @@ from linklake.lake.catalog import Catalog
 from linklake.lake.layout import Lake
 
 EXAMPLE = "linklake export --format xlsx --table broken_links --out broken.xlsx"
-SHEETS = ("csv", "xlsx", "jsonl")
+SHEETS = ("csv", "xlsx", "jsonl", "parquet")
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
@@ -21,7 +21,9 @@ def declare(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--out", type=Path, required=True, metavar="PATH", help="A WARC is gzipped if this ends in .gz."
     )
-    parser.add_argument("sql", nargs="?", metavar="QUERY", help="For csv, xlsx and jsonl: the rows, as DuckDB SQL.")
+    parser.add_argument(
+        "sql", nargs="?", metavar="QUERY", help="For csv, xlsx, jsonl and parquet: the rows, as DuckDB SQL."
+    )
     parser.add_argument("--query", metavar="QUERY", help="The same as QUERY.")
     parser.add_argument("--table", metavar="NAME", help="Instead of a query: a table or view. Default: pages.")
     parser.add_argument("--graph", choices=("page", "host", "domain"), help="For graphml. Default: page.")
@@ -31,7 +33,7 @@ def run(arguments: argparse.Namespace) -> None:
     choices = sum(choice is not None for choice in (arguments.sql, arguments.query, arguments.table))
     if choices > (arguments.format in SHEETS) or (arguments.graph and arguments.format != "graphml"):
         raise UsageError(
-            "csv, xlsx and jsonl take either --table or a query, graphml takes --graph, and others neither."
+            "csv, xlsx, jsonl and parquet take either --table or a query, graphml takes --graph, and others neither."
         )
     catalog = open_catalog(Lake(arguments.lake))
     query = arguments.sql or arguments.query or _whole(catalog, arguments.table or "pages")
@@ -49,9 +51,10 @@ def _whole(catalog: Catalog, name: str) -> str:
 def _write(catalog: Catalog, arguments: argparse.Namespace, query: str, path: Path) -> list[str]:
     """Each format's library is imported only when it is needed."""
     if arguments.format in SHEETS:
-        from linklake.outputs.sheets import write_csv, write_jsonl, write_xlsx
+        from linklake.outputs.sheets import write_csv, write_jsonl, write_parquet, write_xlsx
 
-        return {"csv": write_csv, "xlsx": write_xlsx, "jsonl": write_jsonl}[arguments.format](catalog, query, path)
+        writers = {"csv": write_csv, "xlsx": write_xlsx, "jsonl": write_jsonl, "parquet": write_parquet}
+        return writers[arguments.format](catalog, query, path)
     if arguments.format == "graphml":
         from linklake.outputs.graphml import write_graphml
 

@@ -34,7 +34,10 @@ VALUES_HELP = """values:
 
 def add_seeds(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "seeds", nargs="+", metavar="SEED", help="A URL, a bare domain, or a list: text, CSV or a spreadsheet."
+        "seeds",
+        nargs="*",
+        metavar="SEED",
+        help="A URL, a bare domain, or a list: text, CSV or a spreadsheet. With -, the list is standard input.",
     )
 
 
@@ -49,6 +52,8 @@ def add_settings(
     parser.set_defaults(model=model, defaults=defaults)
     parser.epilog = f"{VALUES_HELP}\n\n{parser.epilog}"
     for group, fields in grouped(model).items():
+        if all(name in without for name in fields):
+            continue
         section = parser.add_argument_group(group.title, group.value)
         for name, field in fields.items():
             if name not in without:

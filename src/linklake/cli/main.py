@@ -20,6 +20,7 @@ COMMANDS = {
     "save": "Save pages as numbered files, breadth first or depth first.",
     "urls": "List one site's URLs.",
     "monitor": "Keep the sites of an allow list fresh: run the crawls that are due, then exit.",
+    "extract": "Run selectors, your own functions or main-text extraction over stored pages, with no request.",
     "prune": "Drop old crawls, and the bodies that only they used.",
     "sql": "Query the lake.",
     "tables": "List the tables and views, with their columns.",

@@ -10,7 +10,7 @@ EXAMPLE = "linklake monitor --allow-list data/sites.txt --max-time 50m"
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
-    add_settings(parser, MonitorSettings)
+    add_settings(parser, MonitorSettings, without=["seed_query"])
 
 
 def run(arguments: argparse.Namespace) -> None:

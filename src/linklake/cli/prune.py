@@ -1,6 +1,6 @@
 import argparse
 
-from linklake.analysis.summary import count
+from linklake.analysis.wording import count
 from linklake.cli.output import say
 from linklake.errors import UsageError
 from linklake.lake.layout import Lake

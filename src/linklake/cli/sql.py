@@ -12,7 +12,7 @@ import duckdb
 from linklake.analysis.connection import open_catalog
 from linklake.cli.output import printable
 from linklake.errors import UsageError
-from linklake.lake.catalog import Catalog, literal
+from linklake.lake.catalog import Catalog, literal, problem_of
 from linklake.lake.layout import Lake
 from linklake.outputs.sheets import with_bytes_as_text
 
@@ -55,8 +55,7 @@ def explained(query: str) -> Iterator[None]:
     try:
         yield
     except duckdb.Error as error:
-        problem = " ".join(str(error).partition("\nLINE")[0].split())
-        raise UsageError(f"{problem} (in {query[:200]!r}). `linklake tables` lists the columns.") from None
+        raise UsageError(f"{problem_of(error)} (in {query[:200]!r}). `linklake tables` lists the columns.") from None
 
 
 def _write(catalog: Catalog, query: str, form: str, path: Path) -> None:

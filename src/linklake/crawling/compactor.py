@@ -4,7 +4,6 @@ from concurrent.futures import Future
 
 from linklake.frontier.store import Frontier
 from linklake.lake.compaction import Compaction, commit_compaction, plan_compactions, write_compaction
-from linklake.lake.manifest import PART_TABLES
 from linklake.workers.pool import Executor, WorkerDied, in_background
 
 
@@ -29,5 +28,5 @@ class Compactor:
             else:
                 job.result()
                 commit_compaction(self.lake, compaction)
-                if compaction.tables == PART_TABLES:
+                if "pages" in compaction.tables:
                     self.frontier.rename_parts(compaction.names, compaction.new_name)

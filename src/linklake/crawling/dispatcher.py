@@ -123,14 +123,15 @@ class Dispatcher:
             self.fetchers.stop()
             self.progress.expect(0, Remainder())
         else:
-            self.progress.level = self.level
+            self.progress.name = f"level {self.level}"
             self.planner.plan()
 
     def _send_requests(self) -> None:
         if self.fetchers.stopping:
             return
         seconds = QUEUED_SECONDS + 2 * LONG_REST * self._cost
-        per_host = 1 + math.ceil(self.settings.per_host * seconds / max(self.settings.delay, FASTEST_REQUEST))
+        pause = 0 if self.history.is_reusing else self.settings.delay  # a reused answer needs none
+        per_host = 1 + math.ceil(self.settings.per_host * seconds / max(pause, FASTEST_REQUEST))
         requests = self.history.annotate(self.selector.select(per_host))
         new_seeds, self.deduper.new_seeds = self.deduper.new_seeds, []
         self.fetchers.send(requests, new_seeds)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 
 from linklake.crawling.link_rows import LinkRows
-from linklake.crawling.recrawl import CachedResponses
+from linklake.crawling.recrawl import StoredReplies
 from linklake.crawling.spellings import OldSpellings
 from linklake.fetch.answers import Answers, read_answers
 from linklake.fetch.http import Reply
@@ -22,6 +22,9 @@ from linklake.parse.document import MAX_LINKS, Document, Link
 from linklake.parse.html import HTML_TYPES, is_html, read_html
 from linklake.parse.link_header import links_in_header
 from linklake.parse.listings import is_sitemap, read_listing
+from linklake.parse.opt_outs import opt_outs
+from linklake.scraping.page import Page
+from linklake.scraping.scraper import Scraper
 from linklake.settings import Settings
 from linklake.urls.domains import split_host
 from linklake.urls.normalize import normalize, opens_an_app
@@ -36,6 +39,7 @@ class ReadPage(NamedTuple):
     reply: Reply
     document: Document
     not_modified: bool = False
+    content_hash: str | None = None  # if its body is to be stored
 
 
 class Part(NamedTuple):
@@ -60,13 +64,19 @@ def _extract(file: Path, lake: Lake, crawl_id: int, settings: Settings, limits: 
 def _read_tables(
     answers: Answers, lake: Lake, crawl_id: int, settings: Settings, limits: ParseLimits
 ) -> dict[Table, pa.Table]:
-    cached, spellings, pages = CachedResponses(lake, answers.pages), OldSpellings(lake, crawl_id), []
+    stored, spellings, pages = StoredReplies(lake, answers.pages), OldSpellings(lake, crawl_id), []
+    scraper = Scraper(crawl_id, settings, limits)
     for request, as_sent in answers.pages:
-        reply = cached.complete(request, as_sent)
+        reply = stored.complete(request, as_sent)
         spellings.apply(document := _read_within_limits(request, reply, settings, limits))
-        pages.append(ReadPage(request, reply, document, not_modified=reply is not as_sent))
+        is_stored = reply.body is not None and (document.kind or settings.stores(reply.media_type))
+        key = _content_hash(reply) if is_stored else None
+        if key and settings.scrapes:
+            page = Page(request.url, reply.status or 0, reply.headers, reply.body or b"", document.text, reply.rendered)
+            document.columns["fields"] = scraper.scrape(page, key, has_content=key == request.known_content)
+        pages.append(ReadPage(request, reply, document, as_sent.status == 304 and reply is not as_sent, key))
     requests = parquet.from_rows(REQUESTS, [record._asdict() | {"crawl_id": crawl_id} for record in answers.requests])
-    return {REQUESTS: requests} | page_tables(pages, crawl_id)
+    return {REQUESTS: requests} | scraper.tables() | page_tables(pages, crawl_id)
 
 
 def page_tables(pages: list[ReadPage], crawl_id: int) -> dict[Table, pa.Table]:
@@ -87,10 +97,11 @@ def _storable(page: ReadPage) -> ReadPage:
 
 def _tables_of(pages: list[ReadPage], crawl_id: int) -> dict[Table, pa.Table]:
     rows, bodies, links = [], {}, LinkRows(crawl_id)
-    for request, reply, document, not_modified in pages:
-        rows.append(row := page_row(request, reply, document) | {"crawl_id": crawl_id, "not_modified": not_modified})
-        if key := row["content_hash"]:
-            bodies[key] = {"content_hash": key, "body": reply.body, "text": document.text}
+    for request, reply, document, not_modified, key in pages:
+        own = {"crawl_id": crawl_id, "not_modified": not_modified, "content_hash": key}
+        rows.append(page_row(request, reply, document) | own)
+        if key:
+            bodies[key] = {"content_hash": key, "body": reply.body, "text": document.text, "rendered": reply.rendered}
         links.add(request.url, document.links)
     return {
         BODIES: parquet.from_rows(BODIES, list(bodies.values())),
@@ -100,7 +111,7 @@ def _tables_of(pages: list[ReadPage], crawl_id: int) -> dict[Table, pa.Table]:
 
 
 def _read_within_limits(request: CrawlRequest, reply: Reply, settings: Settings, limits: ParseLimits) -> Document:
-    slow = settings.select or request.listing or reply.media_type not in HTML_TYPES
+    slow = request.listing or reply.media_type not in HTML_TYPES
     weight = len(reply.rendered or reply.body or b"") * (SLOW_PARSER if slow else 1)
     try:
         return limits.parse(weight, partial(read_document, request, reply, settings))
@@ -115,6 +126,8 @@ def read_document(request: CrawlRequest, reply: Reply, settings: Settings) -> Do
         directives([reply.headers["x-robots-tag"]], settings.robots_agent) if "x-robots-tag" in reply.headers else ()
     )
     document.columns.setdefault("noindex", "noindex" in robots)
+    if "opt_outs" not in document.columns:
+        document.columns["opt_outs"] = opt_outs(reply.headers, (), settings.robots_agent)
     if "link" in reply.headers and (reply.status or 0) < 300:
         nofollow = document.nofollow or "nofollow" in robots
         named = list(links_in_header(reply.headers["link"], request.url, not settings.traps, nofollow))
@@ -160,18 +173,18 @@ def page_row(request: CrawlRequest, reply: Reply, document: Document) -> dict[st
         **request._asdict(),
         "domain": domain,
         "tld": tld,
-        "fetched_at": int(reply.fetched_at * 1e6),
+        "fetched_at": round(reply.fetched_at * 1e6),
         "status": reply.status,
         "error": document.error if is_bug else reply.error or document.error,
         "attempts": reply.attempts,
         "elapsed_ms": round(reply.elapsed_ms, 1),
         "content_type": reply.media_type or None,
         "kind": document.kind,
-        "size": size if reply.body is None else len(reply.body),
+        "size": reply.size or size if reply.body is None else len(reply.body),
         "status_with_cookies": reply.status_with_cookies,
         "truncated": reply.truncated,
         "headers": reply.headers,
-        "content_hash": _content_hash(reply) if document.kind else None,
+        "reused": reply.reused,
         "noindex": False,
         **document.columns,
     }

@@ -21,7 +21,7 @@ class Remainder(NamedTuple):
 
 class Progress:
     def __init__(self, max_pages: int | None = None) -> None:
-        self.level = self.done = self.errors = 0
+        self.name, self.done, self.errors = "level 0", 0, 0
         self.max_pages = max_pages or math.inf
         self.deadline = math.inf  # of --max-time
         self.step: tuple[str, float] | None = ("seed", time.monotonic())  # before and after the levels, with its start
@@ -63,7 +63,7 @@ class Progress:
         if self.step:
             return f"{self.step[0]}: {self.done:,} pages, working for {_clock(time.monotonic() - self.step[1])}"
         return (
-            f"level {self.level}: {self.done:,} done, {self.queued:,} queued, "
+            f"{self.name}: {self.done:,} done, {self.queued:,} queued, "
             f"{self.speed:,.1f} pages/s, {self.errors:,} errors, {self._time_left()}"
         )
 

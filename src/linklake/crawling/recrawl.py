@@ -1,34 +1,49 @@
-"""The full reply that a 304 stands for."""
+"""The full reply that a 304, or a reused answer, stands for."""
 
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import Any
 
 from linklake.fetch.http import Reply
-from linklake.frontier.request import CachedResponse, CrawlRequest
+from linklake.frontier.request import CrawlRequest
 from linklake.lake import parquet
 from linklake.lake.layout import Lake
+from linklake.lake.parquet import RowAddress
 
 # These describe the stored bytes, so a 304 does not update them (RFC 9111, 3.2).
 OF_THE_BODY = ("content-length", "content-encoding", "content-type", "content-range", "transfer-encoding")
+OF_THE_REQUEST = ("fetched_at", "elapsed_ms", "attempts", "status_with_cookies", "truncated", "error", "size")
 
 
-class CachedResponses:
-    """The headers and bodies behind the 304s among some answers, read in one go."""
+class StoredReplies:
+    """The rows and bodies behind some answers, read in one go."""
 
     def __init__(self, lake: Lake, answers: Iterable[tuple[CrawlRequest, Reply]]) -> None:
-        wanted = {request.url: request.cached for request, reply in answers if request.cached and reply.status == 304}
-        self.addresses = {url: _addresses(lake, cached) for url, cached in wanted.items()}
-        self.headers = parquet.read_cells("headers", (page for page, _ in self.addresses.values()))
-        self.bodies = parquet.read_cells("body", (body for _, body in self.addresses.values()))
+        self._pages: dict[str, RowAddress] = {}
+        self._bodies: dict[str, RowAddress] = {}
+        for request, reply in answers:
+            if stored := request.reusable if reply.reused else reply.status == 304 and request.cached:
+                self._pages[request.url] = str(lake.tables / "pages" / stored.page_file), stored.page_row
+                if stored.body_file and (reply.status == 304 or reply.body is not None):
+                    self._bodies[request.url] = str(lake.tables / "bodies" / stored.body_file), stored.body_row or 0
+        self._rows = parquet.read_rows(["headers", *OF_THE_REQUEST], self._pages.values())
+        self._rows |= parquet.read_rows(["body", "rendered"], self._bodies.values())
 
     def complete(self, request: CrawlRequest, reply: Reply) -> Reply:
-        if request.url not in self.addresses:
+        if request.url not in self._pages:
             return reply
-        page, body = self.addresses[request.url]
+        page = self._rows[self._pages[request.url]]
+        body = self._rows[self._bodies[request.url]] if request.url in self._bodies else {"body": None}
+        if reply.reused:
+            return _as_it_came(replace(reply, headers=dict(page["headers"]), **body), page, reply.body is not None)
         updates = {name: value for name, value in reply.headers.items() if name not in OF_THE_BODY}
-        return replace(reply, status=200, headers=dict(self.headers[page]) | updates, body=self.bodies[body])
+        return replace(reply, status=200, headers=dict(page["headers"]) | updates, body=body["body"])
 
 
-def _addresses(lake: Lake, cached: CachedResponse) -> tuple[parquet.RowAddress, parquet.RowAddress]:
-    page, body = lake.tables / "pages" / cached.page_file, lake.tables / "bodies" / cached.body_file
-    return (str(page), cached.page_row), (str(body), cached.body_row)
+def _as_it_came(reply: Reply, page: dict[str, Any], is_downloaded: bool) -> Reply:
+    reply.fetched_at, reply.elapsed_ms = page["fetched_at"].timestamp(), page["elapsed_ms"]
+    reply.attempts, reply.status_with_cookies = page["attempts"], page["status_with_cookies"]
+    if is_downloaded:
+        reply.size = page["size"]
+        reply.truncated, reply.error = page["truncated"], page["error"] if page["truncated"] else None
+    return reply

@@ -5,7 +5,6 @@ import os
 import time
 from collections.abc import Collection
 
-from linklake.credentials import Credentials
 from linklake.errors import resumable
 from linklake.fetch.access import Access
 from linklake.fetch.host_store import HostStore
@@ -19,15 +18,15 @@ from linklake.workers.pools import WorkerPools
 
 class Session:
     def __init__(
-        self, lake: Lake, settings: Settings, pools: WorkerPools, credentials: Credentials, typed_seeds: Collection[str]
+        self, lake: Lake, settings: Settings, pools: WorkerPools, access: Access, seeds: Collection[str]
     ) -> None:
-        self.lake, self.settings, self.pools, self.credentials = lake, settings, pools, credentials
-        self.access = Access.for_seeds(typed_seeds, settings, credentials)
+        self.lake, self.settings, self.pools, self.credentials = lake, settings, pools, access.credentials
+        self.access = access
         # Where pages are fetched and parsed: in those pools, unless there is a cluster.
         self.fetchers: Executor = pools.fetchers
         self.parsers: Executor = pools.parsers
         self.id, self.hosts = os.urandom(8).hex(), HostStore(lake)
-        self.seed_hosts = set(map(host_of, typed_seeds))
+        self.seed_hosts = set(map(host_of, seeds))
         crashed = any(crawl.stop_reason != "max_time" for crawl in crawls.unfinished(lake))
         self._unseen_since = time.monotonic() if crashed else -math.inf
         self._deadline = math.inf

@@ -21,11 +21,20 @@ class Access:
     authorities: Authorities = field(repr=False)
 
     @classmethod
-    def for_seeds(cls, seeds: Collection[str], settings: Settings, credentials: Credentials) -> "Access":
+    def for_seeds(
+        cls,
+        seeds: Collection[str],
+        settings: Settings,
+        credentials: Credentials,
+        trusted: Collection[str] | None = None,
+    ) -> "Access":
+        """Only a seed that is `trusted`, as all are by default, gets the secret headers or opens a private network."""
+        trusted = seeds if trusted is None else trusted
         proxies, guard = Proxies(credentials), Guard(is_on=False)
         if not settings.allow_private:
-            guard = Guard.for_seeds(seeds, SiteList.read(settings.allow_list), proxies)
-        return cls(credentials, proxies, guard, set(map(origin_of, seeds)), read_authorities(settings.ca_bundle))
+            guard = Guard.for_seeds(trusted, SiteList.read(settings.allow_list), proxies)
+        origins = set(map(origin_of, seeds)).intersection(map(origin_of, trusted))
+        return cls(credentials, proxies, guard, origins, read_authorities(settings.ca_bundle))
 
     def secret_headers(self, url: str) -> dict[str, str]:
         """Secrets belong to a seed's origin. They survive an upgrade from http to https on the default ports."""

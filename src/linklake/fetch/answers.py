@@ -20,6 +20,7 @@ KEPT = (
     "attempts",
     "rendered",
     "status_with_cookies",
+    "reused",
 )  # no cookies
 
 

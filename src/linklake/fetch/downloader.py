@@ -1,12 +1,14 @@
 """From a request to the reply that becomes its row."""
 
+from functools import partial
+
 from linklake.fetch.answers import read_answers, write_page
 from linklake.fetch.batch import FetcherSetup
 from linklake.fetch.http import HttpRequest, Reply
 from linklake.fetch.retries import Retrier
 from linklake.fetch.robots_reader import RobotsReader
 from linklake.fetch.scheduler import Coroutine
-from linklake.frontier.request import CrawlRequest, saved_hop
+from linklake.frontier.request import CrawlRequest, ReusableAnswer, saved_hop
 from linklake.frontier.rules import Refusal
 from linklake.lake.storage import atomic
 from linklake.parse import listings
@@ -37,7 +39,10 @@ class Downloader:
         if request.hops and (saved := saved_hop(self.work_folder, request.url)).exists():
             for _, saved_reply in read_answers(saved).pages:
                 return saved_reply
-        reply = yield from self.retrier.ask(self._request(request), "page")
+        http_request = self._request(request)
+        if reused := _reused(request.reusable, http_request):
+            return reused
+        reply = yield from self.retrier.ask(http_request, "page")
         if reply.private:
             return "private_address", f"{reply.error}; see --allow-private"
         if reply.location and (
@@ -57,11 +62,13 @@ class Downloader:
             HTML_TYPES + UNKNOWN_TYPES + styles + (listings.XML_TYPES if settings.sitemaps or settings.feeds else ())
         )
         if settings.sitemaps and not request.depth:  # a seed may be a sitemap
-            wanted = (
-                (lambda _: True) if listings.NAME.match(request.url) else (types + listings.OTHER_TYPES).__contains__
-            )
+            is_named_so = listings.NAME.match(request.url)
+            wanted = (lambda _: True) if is_named_so else partial(self._is_wanted, types + listings.OTHER_TYPES)
             return HttpRequest(request.url, settings.max_size, wanted, conditions, higher_limit=listings.size_limit)
-        return HttpRequest(request.url, settings.max_size, types.__contains__, conditions)
+        return HttpRequest(request.url, settings.max_size, partial(self._is_wanted, types), conditions)
+
+    def _is_wanted(self, types: tuple[str, ...], media_type: str) -> bool:
+        return media_type in types or self.settings.stores(media_type)
 
     def _follow(self, request: CrawlRequest, first: Reply) -> Coroutine[Reply]:
         """Follow a redirect that sets a cookie or a session id, as long as it stays on the host.
@@ -109,8 +116,18 @@ class Downloader:
         return normalize(href, base, keep_session_ids=not self.settings.traps)
 
 
+def _reused(answer: ReusableAnswer | None, request: HttpRequest) -> Reply | None:
+    """None if the request has to be made, as when it would download a body that the lake lacks."""
+    if answer and not request.wanted(answer.media_type):
+        return Reply(status=answer.status, reused=True)
+    if answer and (answer.body_file or answer.needs_no_body):
+        return Reply(status=answer.status, reused=True, body=b"")
+    return None
+
+
 def _is_whole_page(reply: Reply) -> bool:
-    return reply.status == 200 and not reply.error and reply.body is not None and is_html(reply.media_type, reply.body)
+    is_fetched = reply.status == 200 and not (reply.error or reply.reused)
+    return is_fetched and reply.body is not None and is_html(reply.media_type, reply.body)
 
 
 def _cookies(reply: Reply) -> dict[str, str]:

@@ -56,6 +56,8 @@ class Reply:
     attempts: int = 1
     status_with_cookies: int | None = None  # as in `pages`
     rendered: str | None = None  # the page after its scripts ran
+    size: int | None = None  # of a body that was downloaded, but is not at hand
+    reused: bool = False  # nothing was sent, and a parser reads the rest from the lake: the body too, unless it is None
 
     @property
     def media_type(self) -> str:

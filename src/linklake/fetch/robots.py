@@ -20,37 +20,40 @@ LINE = re.compile(
 )
 UNRESERVED = string.ascii_letters + string.digits + "-._~"
 
+Rule = tuple[str, bool, int]  # pattern, allows, line
+
 
 @dataclass(slots=True)
 class Robots:
     """What one origin's robots.txt says to one agent."""
 
-    agent: str
+    agent: str  # and after it, with spaces between, those that are obeyed too
     read_at: float = field(default_factory=time.time)
-    rules: list[tuple[str, bool, int]] = field(default_factory=list)  # pattern, allows, line; strongest first
+    rules: list[Rule] = field(default_factory=list)  # strongest first
     crawl_delay: float = 0.0
     sitemaps: list[str] = field(default_factory=list)
     failure: tuple[str, str] | None = None  # why the whole origin is closed to us: reason, detail
     detour: tuple[str, int] | None = None  # not read yet: the URL on another host, and the redirects so far
+    others: list[list[Rule]] = field(default_factory=list)  # the rules of each agent that --obey names
 
     def is_current(self, agent: str) -> bool:
         return not self.detour and self.agent == agent and time.time() - self.read_at < LIFETIME
 
     def refusal(self, url: str) -> tuple[str, str] | None:
         """The reason and detail, if the URL may not be requested."""
-        if self.failure or not self.rules:
+        if self.failure or not (self.rules or self.others):
             return self.failure
         target = _canonical(target_of(url).replace("*", "%2A").replace("$", "%24").encode())
-        for pattern, allows, line in self.rules:
-            if _matches(pattern, target):
-                if allows or target == "/robots.txt":
-                    break
+        for rules in (self.rules, *self.others):
+            pattern, allows, line = next((rule for rule in rules if _matches(rule[0], target)), ("", True, 0))
+            if not allows and target != "/robots.txt":
                 return "robots", f"robots.txt line {line}: Disallow: {pattern}"
         return None
 
 
 def parse(body: bytes, url: str, agent: str) -> Robots:
-    """Merge the groups that name the agent, or else those for `*` (2.2.1)."""
+    """Merge the groups that name the agent, or else those for `*` (2.2.1). Further agents do not fall back to `*`."""
+    own, *others = agent.split(" ")
     groups: dict[str, Robots] = {}
     current: dict[str, Robots] = {}
     sitemaps: list[str | None] = []
@@ -65,7 +68,7 @@ def parse(body: bytes, url: str, agent: str) -> Robots:
             continue
         if key == "agent":
             current = current if naming else {}
-            if (token := PRODUCT_TOKEN.match(value.lower())) and token[0] in (agent, "*"):
+            if (token := PRODUCT_TOKEN.match(value.lower())) and token[0] in (own, *others, "*"):
                 current[token[0]] = groups.setdefault(token[0], Robots(agent))
         for group in current.values():
             if key == "delay" and (seconds := re.match(r"[0-9]{0,9}\.?[0-9]{1,9}", value.replace(",", "."))):
@@ -73,8 +76,12 @@ def parse(body: bytes, url: str, agent: str) -> Robots:
             elif key in ("allow", "disallow") and value:
                 group.rules.append((_pattern(value), key == "allow", number))
         naming = key == "agent"
-    robots = groups.get(agent) or groups.get("*") or Robots(agent)
-    robots.rules.sort(key=lambda rule: (-len(rule[0]), not rule[1]))  # 2.2.2: longest first, then allow
+    for group in groups.values():
+        group.rules.sort(key=lambda rule: (-len(rule[0]), not rule[1]))  # 2.2.2: longest first, then allow
+    robots = groups.get(own) or groups.get("*") or Robots(agent)
+    for group in filter(None, map(groups.get, others)):
+        robots.others.append(group.rules)
+        robots.crawl_delay = max(robots.crawl_delay, group.crawl_delay)
     robots.sitemaps = list(dict.fromkeys(filter(None, sitemaps)))
     return robots
 

@@ -21,7 +21,8 @@ class RobotsReader:
 
     def __init__(self, retrier: Retrier, blocked: Callable[[str], object], ownership: Ownership) -> None:
         self.retrier, self.politeness, self.blocked, self.ownership = retrier, retrier.politeness, blocked, ownership
-        self.settings, self.agent = retrier.settings, retrier.settings.robots_agent
+        self.settings = retrier.settings
+        self.agent = " ".join([self.settings.robots_agent, *sorted(self.settings.obey)])
         self.outgoing: dict[str, Robots] = {}  # by origin
         self._reading: set[str] = set()
 

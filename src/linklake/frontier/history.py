@@ -1,11 +1,13 @@
 """What earlier crawls in the lake know, put beside the frontier so that a crawl need not fetch it again."""
 
 import json
+import time
+from collections.abc import Callable
 from typing import Any
 
 import pyarrow as pa
 
-from linklake.frontier.request import CachedResponse, CrawlRequest
+from linklake.frontier.request import CachedResponse, CrawlRequest, ReusableAnswer
 from linklake.frontier.store import Frontier
 from linklake.lake.catalog import NUMBERED, scan, statement
 from linklake.lake.contents import Contents
@@ -14,27 +16,42 @@ from linklake.lake.crawls import CrawlRecord
 PRIVATE_HEADERS = "private_headers"
 HEADER_SETTINGS = {"user-agent": "user_agent", "from": "contact"}
 UNKNOWN = ("accept-language", "authorization", "cookie")  # what a crawl of version 0.1 may have sent
+DIFFERING = pa.schema({"crawl_id": pa.int32(), "names": pa.list_(pa.string()), "is_alike": pa.bool_()})
 
 
 class History:
     def __init__(self, frontier: Frontier, record: CrawlRecord) -> None:
-        self.db, lake = frontier.db, frontier.lake
-        pages, bodies = map(Contents(lake).published, ("pages", "bodies"))
-        # A rendered page can change though its HTML does not.
-        self.validating = bool(pages and bodies) and not frontier.settings.render
-        if self.validating:
-            tables = {"pages": scan(pages, options=NUMBERED), "bodies": scan(bodies, options=NUMBERED)}
-            self.db.register("_differing", _differing_headers(frontier, record.stored_settings))
-            query = statement("frontier/cached", **tables, max_size=frontier.settings.max_size)
-            frontier.catalog.execute(f"create table cached as {query}")
+        self.db, self.catalog, settings = frontier.db, frontier.catalog, frontier.settings
+        self._lookups: dict[str, Callable[..., object]] = {}  # by the field of a request, which also names the table
+        pages, bodies = map(Contents(frontier.lake).published, ("pages", "bodies"))
+        if not (pages and bodies):
+            return
+        self.db.register("_differing", _differing_requests(frontier, record.stored_settings))
+        blanks = {"pages": scan(pages, NUMBERED), "bodies": scan(bodies, NUMBERED), "max_size": settings.max_size}
+        if not settings.render:  # a rendered page can change though its HTML does not
+            self._add("cached", CachedResponse, statement("frontier/cached", **blanks))
+        if settings.reuse is not None:
+            oldest = time.time() - settings.reuse
+            self._add("reusable", ReusableAnswer, statement("frontier/reusable", **blanks, oldest=oldest))
+        if settings.content:
+            self._add("known_content", str, statement("frontier/known_contents"))
+
+    @property
+    def is_reusing(self) -> bool:
+        return "reusable" in self._lookups
 
     def annotate(self, requests: list[CrawlRequest]) -> list[CrawlRequest]:
-        if not (self.validating and requests):
-            return requests
-        self.db.register("asked", pa.table({"url": [request.url for request in requests]}))
-        found = self.db.execute("select url, cached.* exclude (key) from asked join cached on key = md5_number(url)")
-        cached = {url: CachedResponse(*fields) for url, *fields in found.fetchall()}
-        return [request._replace(cached=cached.get(request.url)) for request in requests]
+        if self._lookups and requests:
+            self.db.register("asked", pa.table({"url": [request.url for request in requests]}))
+            for field, make in self._lookups.items():
+                query = f"select url, {field}.* exclude (key) from asked join {field} on key = md5_number(url)"
+                found: dict[str, Any] = {url: make(*values) for url, *values in self.db.execute(query).fetchall()}
+                requests = [request._replace(**{field: found.get(request.url)}) for request in requests]  # type: ignore[arg-type]
+        return requests
+
+    def _add(self, field: str, make: Callable[..., object], query: str) -> None:
+        self.catalog.execute(f"create table {field} as {query}")
+        self._lookups[field] = make
 
 
 def private_headers(before: dict[str, Any], now: dict[str, Any], names: set[str]) -> dict[str, list[str]]:
@@ -43,12 +60,20 @@ def private_headers(before: dict[str, Any], now: dict[str, Any], names: set[str]
     return {PRIVATE_HEADERS: sorted({*before.get(PRIVATE_HEADERS, UNKNOWN if before else ()), *changed, *names})}
 
 
-def _differing_headers(frontier: Frontier, now: dict[str, Any]) -> pa.Table:
-    """For each earlier crawl, the request headers that may differ from this one's."""
-    crawls = frontier.catalog.execute("select crawl_id, settings from crawls").fetchall()
-    own = set(now[PRIVATE_HEADERS])
-    names = [private_headers(json.loads(settings), now, own)[PRIVATE_HEADERS] for _, settings in crawls]
-    return pa.table({"crawl_id": [crawl_id for crawl_id, _ in crawls], "names": pa.array(names, pa.list_(pa.string()))})
+def _differing_requests(frontier: Frontier, now: dict[str, Any]) -> pa.Table:
+    """For each earlier crawl, the request headers that may differ from this one's, and whether it asked alike."""
+    rows = []
+    for crawl_id, settings in frontier.catalog.execute("select crawl_id, settings from crawls").fetchall():
+        before = json.loads(settings)
+        names = private_headers(before, now, set(now[PRIVATE_HEADERS]))[PRIVATE_HEADERS]
+        rows.append({"crawl_id": crawl_id, "names": names, "is_alike": _is_alike(before, now)})
+    return pa.Table.from_pylist(rows, DIFFERING)
+
+
+def _is_alike(before: dict[str, Any], now: dict[str, Any]) -> bool:
+    """A page for members is another page, whatever Vary says. So is a rendered one, which version 0.1 did not store."""
+    is_rendered_alike = before.get("render") == now["render"] and ("reuse" in before or not now["render"])
+    return is_rendered_alike and before.get(PRIVATE_HEADERS, []) == now[PRIVATE_HEADERS]
 
 
 def without_old_entries(frontier: Frontier, paths: pa.Table) -> pa.Table:

@@ -21,6 +21,18 @@ class CachedResponse(NamedTuple):
         return {name: value for name, value in headers.items() if value}
 
 
+class ReusableAnswer(NamedTuple):
+    """An earlier crawl's answer that is fresh enough for --reuse, and where its row and any body lie."""
+
+    status: int
+    media_type: str
+    needs_no_body: bool  # a request would store none either
+    page_file: str
+    page_row: int
+    body_file: str | None
+    body_row: int | None
+
+
 class CrawlRequest(NamedTuple):
     """A URL to fetch, with the best path that was known when it was asked for."""
 
@@ -33,12 +45,18 @@ class CrawlRequest(NamedTuple):
     listing: bool
     cached: CachedResponse | None = None
     provisional: bool = False  # it may yet fall outside a page budget
+    reusable: ReusableAnswer | None = None
+    known_content: str | None = None  # the hash of its last body, if `contents` has a row for that
 
     @classmethod
     def from_json(cls, fields: dict[str, Any] | list[Any]) -> "CrawlRequest":
         if isinstance(fields, list):  # as format 1 has it, with the place as its fifth
             fields = dict(zip(cls._fields, fields[:4] + fields[5:], strict=False))
-        return cls(**fields)._replace(cached=fields["cached"] and CachedResponse(*fields["cached"]))
+        request = cls(**fields)
+        return request._replace(
+            cached=request.cached and CachedResponse(*request.cached),
+            reusable=request.reusable and ReusableAnswer(*request.reusable),
+        )
 
 
 class Answer(NamedTuple):

@@ -68,8 +68,11 @@ def read_text(path: Path) -> str:
 
 
 def read_list(path: Path) -> Iterator[tuple[str, str]]:
-    """The entries of a list, each after a phrase that says where it stands."""
-    content = _read_bytes(path)
+    return list_entries(_read_bytes(path), path)
+
+
+def list_entries(content: bytes, path: Path) -> Iterator[tuple[str, str]]:
+    """Each after a phrase that says where it stands."""
     for place, entries in (_workbook_entries if is_workbook(content) else _text_entries)(content, path):
         for number, entry in entries:
             entry = re.sub(r"(^|\s)#.*", "", entry.strip().strip("\u200b\ufeff\x1a")).strip().strip("\"'“”")

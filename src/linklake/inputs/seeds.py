@@ -3,6 +3,7 @@
 import base64
 import json
 import os
+import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -12,7 +13,7 @@ from ada_url import URL
 
 from linklake.errors import UsageError
 from linklake.inputs import workbooks
-from linklake.inputs.lists import SCHEME, as_url, no_url, read_list, with_scheme, without_login
+from linklake.inputs.lists import SCHEME, as_url, list_entries, no_url, read_list, with_scheme, without_login
 from linklake.urls.normalize import origin_of
 
 Seed = str | os.PathLike[str]
@@ -30,7 +31,11 @@ def read_seeds(seeds: Iterable[Seed], logins: dict[str, str], keep_session_ids: 
 
 
 def read_seed_rows(
-    seeds: Iterable[Seed], logins: dict[str, str], keep_session_ids: bool = False, skip_bad: bool = False
+    seeds: Iterable[Seed],
+    logins: dict[str, str],
+    keep_session_ids: bool = False,
+    skip_bad: bool = False,
+    may_be_empty: bool = False,
 ) -> list[SeedRow]:
     """Every row, in order. A password in one moves to `logins`, as an Authorization value by origin."""
     rows: list[SeedRow] = []
@@ -38,16 +43,23 @@ def read_seed_rows(
         if str(seed).endswith(SAVED_ROWS) and is_file(seed):
             rows += _saved_rows(Path(seed))
             continue
-        for where, text in _entries(seed):
-            if not (url := as_url(text, keep_session_ids)) and not skip_bad:
-                raise UsageError(f"{no_url(where, text)} To crawl the other seeds, pass --skip-bad-seeds.")
-            if url and "@" in text and (typed := URL(with_scheme(text))).username:
-                login = unquote_to_bytes(f"{typed.username}:{typed.password}")
-                logins[origin_of(url)] = "Basic " + base64.b64encode(login).decode()
-            rows.append(SeedRow(without_login(text), url))
-    if not any(row.url for row in rows):
-        raise UsageError("There is no seed. Give a URL, a domain, or a file with one on each line.")
+        rows += seed_rows(_entries(seed), logins, keep_session_ids, skip_bad)
+    if not (any(row.url for row in rows) or may_be_empty):
+        raise UsageError("There is no seed. Give a URL, a domain, a file with one on each line, or --seed-query.")
     return rows
+
+
+def seed_rows(
+    entries: Iterable[tuple[str, str]], logins: dict[str, str], keep_session_ids: bool, skip_bad: bool
+) -> Iterator[SeedRow]:
+    """Each entry comes after a phrase that says where it stands."""
+    for where, text in entries:
+        if not (url := as_url(text, keep_session_ids)) and not skip_bad:
+            raise UsageError(f"{no_url(where, text)} To crawl the other seeds, pass --skip-bad-seeds.")
+        if url and "@" in text and (typed := URL(with_scheme(text))).username:
+            login = unquote_to_bytes(f"{typed.username}:{typed.password}")
+            logins[origin_of(url)] = "Basic " + base64.b64encode(login).decode()
+        yield SeedRow(without_login(text), url)
 
 
 def distinct_urls(rows: Iterable[SeedRow]) -> list[str]:
@@ -74,6 +86,8 @@ def _saved_rows(path: Path) -> Iterator[SeedRow]:
 
 
 def _entries(seed: Seed) -> Iterable[tuple[str, str]]:
+    if str(seed) == "-":
+        return list_entries(sys.stdin.buffer.read(), Path("standard input"))
     if is_file(seed):
         return read_list(Path(seed))
     # An argument in another encoding than the locale's has lone surrogates, which cannot be stored.

@@ -1,12 +1,14 @@
 """The stored bodies, a few megabytes at a time. DuckDB reads 2,048 rows at once, however large they are."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import pyarrow as pa
 
 from linklake.lake import parquet
 from linklake.lake.catalog import Catalog
 
+ROWS_AT_ONCE = 10_000
 # The same choice among the copies of a body as in the view `bodies`.
 COPIES = """
     create or replace temp table _body_copies as
@@ -27,6 +29,19 @@ def read_bodies(catalog: Catalog, named_in: str, columns: list[str] | None = Non
                 hashes = file.read_row_group(group, ["content_hash"], use_threads=False)[0].to_pylist()
                 if rows := _take(catalog, path, hashes):
                     yield file.read_row_group(group, columns, use_threads=False).take(rows)
+
+
+def pages_with_bodies(catalog: Catalog, table: str, columns: list[str]) -> Iterator[dict[str, Any]]:
+    """A table's rows, each with these columns of its body, in the bodies' order. Those without one come last."""
+    for batch in read_bodies(catalog, table, ["content_hash", *columns]):
+        places = {content_hash: row for row, content_hash in enumerate(batch["content_hash"].to_pylist())}
+        for page in catalog.rows(f"from {table} where content_hash in (select unnest(?))", [list(places)]):
+            yield dict.fromkeys(columns) | page | batch.slice(places[page["content_hash"]], 1).to_pylist()[0]
+    ((count,),) = catalog.execute(f"select count(*) from {table}").fetchall()
+    for start in range(0, count, ROWS_AT_ONCE):  # not as one stream, since the caller may use the connection meanwhile
+        some = f"rowid >= {start} and rowid < {start + ROWS_AT_ONCE}"
+        for page in catalog.rows(f"from {table} where content_hash is null and {some}"):
+            yield dict.fromkeys(columns) | page
 
 
 def _take(catalog: Catalog, path: str, hashes: list[str]) -> list[int]:

@@ -44,6 +44,11 @@ def literal(text: object) -> str:
     return "'" + str(text).replace("'", "''") + "'"
 
 
+def problem_of(error: duckdb.Error) -> str:
+    """DuckDB's complaint about a user's query, as one line."""
+    return " ".join(str(error).partition("\nLINE")[0].split())
+
+
 def scan(paths: Iterable[Path], options: str = "") -> str:
     """SQL that reads files, whatever characters their folders' names hold."""
     globs = ", ".join(literal(glob.escape(address_of(path))) for path in paths)
@@ -165,13 +170,13 @@ class Catalog:
         if TABLES.get(name) in SNAPSHOTS:
             return f"select * exclude (filename) from _{name}"
         if name.startswith(UNFINISHED) and not (self.self_updating or contents.unfinished_crawls):
-            return f"select {_nulls(TABLES[name.removeprefix(UNFINISHED)])} where false"  # quicker to plan
+            return f"select {nulls(TABLES[name.removeprefix(UNFINISHED)])} where false"  # quicker to plan
         return self.files[name].read_text(encoding="utf-8")
 
     def _stored(self, name: str, contents: Contents) -> str:
         """The typed, empty first branch stands in for missing files and columns."""
         table = STORED[name]
-        empty = f"select {_nulls(table)}, '' as filename where false"
+        empty = f"select {nulls(table)}, '' as filename where false"
         if self.self_updating:  # now() is the same all through one query
             files = f"_lake_files('{name}', epoch_us(now()))"
         elif not (files := ", ".join(map(literal, _files_of(name, contents)))):
@@ -199,7 +204,7 @@ def _file_lister(lake: Lake, reading: object, catalog: "weakref.ref[Catalog]") -
     return files
 
 
-def _nulls(table: Table) -> str:
+def nulls(table: Table) -> str:
     return ", ".join(f'null::{column.type} as "{column.name}"' for column in table.columns)
 
 

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from linklake.lake import parquet
 from linklake.lake.layout import Lake
 from linklake.lake.manifest import PART_TABLES, crawl_of
+from linklake.lake.schema import BY_BODY, PAGE_COLUMNS
 
 FILES_PER_TIER = 8
 FIRST_TIER_BYTES, FULL_BYTES = 250_000, 100_000_000
@@ -38,13 +39,19 @@ def plan_compactions(lake: Lake, crawl_id: int, busy: Container[str] = ()) -> It
         for sizes in tiers.values():
             if len(sizes) >= FILES_PER_TIER:
                 names = list(sizes)[: max(FILES_PER_TIER, FULL_BYTES // max(sizes.values()))]
-                yield Compaction(tables, names, lake.live_part(tables[-1], crawl_id).name)
+                yield _compaction(lake, tables, names)
+
+
+def _compaction(lake: Lake, tables: tuple[str, ...], names: list[str]) -> Compaction:
+    """Of those tables in which any of the names has a file."""
+    present = (table for table in tables if any(lake.live / table / name in lake.manifest.sizes for name in names))
+    return Compaction(tuple(present), names, lake.live_part(tables[-1], crawl_of(Path(names[0]))).name)
 
 
 def write_compaction(lake: Lake, compaction: Compaction) -> None:
     for table in compaction.tables:
-        paths = [path for name in compaction.names if (path := lake.live / table / name).exists()]  # format 1 has fewer
-        rows = _first_copies(paths) if table == "bodies" else dict.fromkeys(paths)
+        paths = [path for name in compaction.names if (path := lake.live / table / name).exists()]
+        rows = _first_copies(paths) if table in BY_BODY else dict.fromkeys(paths)
         parquet.merge(lake.live / table / compaction.new_name, rows, live=True)
 
 
@@ -57,11 +64,11 @@ def commit_compaction(lake: Lake, compaction: Compaction) -> None:
 
 
 def remove_pages(lake: Lake, part: str, urls: Container[str]) -> str:
-    """Replace a part with one that lacks these pages and their links. Returns its name."""
-    compaction = Compaction(PART_TABLES, [part], lake.live_part("pages", crawl_of(Path(part))).name)
+    """Replace a part with one that lacks these pages and their rows. Returns its name."""
+    compaction = _compaction(lake, PART_TABLES, [part])
     for path in lake.manifest.part(part):
         rows = None
-        if column := {"pages": "url", "links": "source_url"}.get(path.parent.name):
+        if column := PAGE_COLUMNS.get(path.parent.name):
             rows = [row for row, url in enumerate(_column(path, column)) if url not in urls]
         parquet.merge(path.with_name(compaction.new_name), {path: rows}, live=True)
     commit_compaction(lake, compaction)

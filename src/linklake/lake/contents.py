@@ -5,7 +5,7 @@ from pathlib import Path
 
 from linklake.lake.layout import Lake
 from linklake.lake.manifest import crawl_of
-from linklake.lake.schema import SNAPSHOTS, TABLES
+from linklake.lake.schema import BY_BODY, SNAPSHOTS, TABLES
 
 
 class Contents:
@@ -23,6 +23,6 @@ class Contents:
         files = self._table_files(table)
         if TABLES[table] in SNAPSHOTS:
             return files[-1:]
-        if table == "bodies":  # they outlast the crawl that stored them
+        if table in BY_BODY:
             return [path for path in files if crawl_of(path) not in self.unfinished_crawls]
         return [path for path in files if crawl_of(path) in self.published_crawls]

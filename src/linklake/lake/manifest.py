@@ -13,7 +13,8 @@ from pathlib import Path
 from linklake.lake.schema import LIVE_TABLES
 from linklake.lake.storage import Storage
 
-PART_TABLES = ("bodies", "links", "requests", "pages")  # a part is one file of each, all of one name
+# A part is a file of `pages`, and the files of that name in the other tables for which it has rows.
+PART_TABLES = ("bodies", "contents", "links", "records", "requests", "pages")
 # While there are readers, files that are no longer named stay this long, or less long if they are many.
 KEEP_SECONDS, MOST_KEPT, LEAST_SECONDS = 60, 100, 2
 

@@ -24,6 +24,8 @@ ARROW_TYPES = {
     schema.BIG: pa.int64(),
     schema.REAL: pa.float64(),
     schema.BYTES: pa.binary(),
+    schema.JSON: pa.json_(),
+    schema.ITEMS: pa.list_(pa.struct(dict.fromkeys(("format", "type", "data"), pa.string()))),
     schema.TEXT_MAP: pa.map_(pa.string(), pa.string()),
     schema.TEXTS_MAP: pa.map_(pa.string(), pa.list_(pa.string())),
     schema.HEADINGS: pa.list_(pa.struct([("level", pa.int32()), ("text", pa.string())])),
@@ -47,7 +49,7 @@ def write(path: Path, table: Table, pieces: Iterable[pa.Table | pa.RecordBatch],
     """Write one file. A live part is written for speed, and a published file for size."""
     target = arrow_schema(table)
     options: dict[str, Any] = {"compression": "lz4" if live else "zstd", "write_statistics": ["crawl_id"]}
-    if table is schema.BODIES:
+    if table.name in schema.BY_BODY:
         options |= {"use_dictionary": False, "write_batch_size": 16}
     path.parent.mkdir(parents=True, exist_ok=True)
     with (
@@ -91,22 +93,23 @@ def merge(path: Path, sources: Mapping[Path, list[int] | None], live: bool = Fal
     write(path, (schema.LIVE_TABLES if live else schema.TABLES)[path.parent.name], pieces(), live)
 
 
-def read_cells(column: str, addresses: Iterable[RowAddress]) -> dict[RowAddress, Any]:
-    """One column's values at these addresses, reading only the row groups that hold them."""
-    cells: dict[RowAddress, Any] = {}
+def read_rows(columns: Sequence[str], addresses: Iterable[RowAddress]) -> dict[RowAddress, dict[str, Any]]:
+    """These columns at these addresses, reading only the row groups that hold them. A missing column is null."""
+    found: dict[RowAddress, dict[str, Any]] = {}
     wanted = defaultdict(set)
     for path, row in addresses:
         wanted[path].add(row)
     for path, rows in wanted.items():
         with open_file(path) as file:
-            start = 0
+            start, present = 0, [name for name in columns if name in file.schema_arrow.names]
             for group in range(file.num_row_groups):
                 end = start + file.metadata.row_group(group).num_rows
                 if here := [row for row in rows if start <= row < end]:
-                    values = file.read_row_group(group, [column], use_threads=False)[0]
-                    cells |= {(path, row): values[row - start].as_py() for row in here}
+                    values = file.read_row_group(group, present, use_threads=False)
+                    for row in here:
+                        found[path, row] = dict.fromkeys(columns) | values.slice(row - start, 1).to_pylist()[0]
                 start = end
-    return cells
+    return found
 
 
 def _conformed(rows: pa.Table, target: pa.Schema) -> pa.Table:

@@ -13,6 +13,8 @@ from linklake.lake.manifest import crawl_of
 from linklake.lake.publishing import sweep
 from linklake.lake.schema import FULL_CRAWLS
 
+BY_CRAWL = ("crawls", "pages", "links", "urls", "requests", "records")  # without the first, a crawl is in no view
+
 
 class Pruned(NamedTuple):
     crawls: int
@@ -28,23 +30,19 @@ def prune(lake: Lake, keep: int) -> Pruned:
         if dropped:
             for folder in lake.work.glob("[0-9]*"):  # an unfinished crawl's unparsed 304s point into the old files
                 shutil.rmtree(folder)
-        for table in (
-            "crawls",
-            "pages",
-            "links",
-            "urls",
-            "requests",
-        ):  # without its row in crawls, a crawl is in no view
+        for table in BY_CRAWL:
             lake.storage.delete(path for path in lake.table_files(table) if crawl_of(path) not in kept)
         if lake.table_files("full_crawls"):
             left = catalog.query("from full_crawls where crawl_id in (select crawl_id from crawls)").to_arrow_table()
             snapshots.replace(lake, FULL_CRAWLS, [left])
-        return Pruned(len(dropped), _drop_unused_bodies(catalog))
+        _drop_unused(catalog, "contents")
+        return Pruned(len(dropped), _drop_unused(catalog, "bodies"))
 
 
-def _drop_unused_bodies(catalog: Catalog) -> int:
+def _drop_unused(catalog: Catalog, table: str) -> int:
+    """The rows whose body no page has."""
     lake, dropped = catalog.lake, 0
-    if not (files := Contents(lake).published("bodies")):
+    if not (files := Contents(lake).published(table)):
         return 0
     # A body is in two files if an earlier prune was cut short. One of them keeps it.
     found = catalog.execute(f"""
@@ -62,7 +60,7 @@ def _drop_unused_bodies(catalog: Catalog) -> int:
     for name, total, rows in found.fetchall():
         path = files[0].with_name(name)
         if rows:
-            parquet.merge(lake.table_file("bodies", crawl_of(path), f"p{time.time_ns()}"), {path: rows})
+            parquet.merge(lake.table_file(table, crawl_of(path), f"p{time.time_ns()}"), {path: rows})
         lake.storage.delete([path])
         dropped += total - len(rows or ())
     return dropped

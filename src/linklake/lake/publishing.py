@@ -10,7 +10,8 @@ import pyarrow as pa
 from linklake.lake.catalog import ALL_COLUMNS, NUMBERED, Connection, scan
 from linklake.lake.contents import Contents
 from linklake.lake.layout import Lake
-from linklake.lake.manifest import crawl_of
+from linklake.lake.manifest import PART_TABLES, crawl_of
+from linklake.lake.schema import BY_BODY, PAGE_COLUMNS
 
 FILE_BYTES = 400_000_000  # of live parts; the published file is about half that
 
@@ -19,25 +20,24 @@ Merge = tuple[Path, dict[Path, list[int] | None]]
 
 
 def plan_merges(lake: Lake, connection: Connection, crawl_id: int, dropped: Collection[str]) -> list[Merge]:
-    """What to merge so that links, requests and new bodies are in tables/. A rerun starts afresh.
+    """What to merge so that all but the pages and URLs are in tables/. A rerun starts afresh.
 
     `dropped` are the URLs of the pages that were fetched ahead, and fell outside a limit.
     """
-    for table in ("pages", "links", "requests", "bodies"):
+    for table in PART_TABLES:
         lake.storage.delete(lake.table_files(table, crawl_id))
     connection.register("_dropped", pa.table({"url": pa.array(dropped, pa.string())}))
     pages = lake.live_parts("pages", crawl_id)
-    parts = {table: lake.live_parts(table, crawl_id) for table in ("bodies", "links", "requests")}
-    sources = {
-        "bodies": _new_bodies(lake, connection, parts["bodies"], pages),
-        "links": dict.fromkeys(parts["links"]) | (_kept_links(connection, parts["links"]) if dropped else {}),
-        "requests": dict.fromkeys(parts["requests"]),
-    }
     merges: list[Merge] = []
-    for table, rows in sources.items():
-        groups = list(groups_of(rows, FILE_BYTES)) or (
-            [] if lake.table_files(table) else [[]]
-        )  # so that a glob matches
+    for table in PART_TABLES[:-1]:
+        rows: dict[Path, list[int] | None] = dict.fromkeys(parts := lake.live_parts(table, crawl_id))
+        if parts and table in BY_BODY:
+            rows = _new_rows(lake, connection, parts, pages)
+        elif parts and dropped and table in PAGE_COLUMNS:
+            rows |= _kept_rows(connection, parts)
+        groups = list(groups_of(rows, FILE_BYTES))
+        if not (groups or lake.table_files(table)):
+            groups = [[]]  # so that a glob matches
         for number, group in enumerate(groups):
             merges.append((lake.table_file(table, crawl_id, str(number)), {path: rows[path] for path in group}))
     return merges
@@ -56,13 +56,10 @@ def sweep(lake: Lake) -> None:
             folder.rmdir()
 
 
-def _new_bodies(
-    lake: Lake, connection: Connection, parts: list[Path], pages: list[Path]
-) -> dict[Path, list[int] | None]:
-    if not parts:
-        return {}
+def _new_rows(lake: Lake, connection: Connection, parts: list[Path], pages: list[Path]) -> dict[Path, list[int] | None]:
+    """One for each body of a kept page that the table lacks."""
     kept = f"{scan(pages, options=ALL_COLUMNS)} anti join _dropped using (url)"
-    stored = Contents(lake).published("bodies")
+    stored = Contents(lake).published(parts[0].parent.name)
     known = f"anti join {scan(stored)} as stored using (content_hash)" if stored else ""
     found = connection.execute(f"""
         with firsts as (
@@ -76,15 +73,14 @@ def _new_bodies(
     return {parts[0].with_name(name): rows for name, rows in found.fetchall()}
 
 
-def _kept_links(connection: Connection, parts: list[Path]) -> dict[Path, list[int] | None]:
-    """For the parts that hold links of dropped pages."""
-    links = (
-        f"(select *, source_url in (from _dropped) as is_dropped from {scan(parts, options=NUMBERED + ALL_COLUMNS)})"
-    )
+def _kept_rows(connection: Connection, parts: list[Path]) -> dict[Path, list[int] | None]:
+    """For the parts that hold rows of dropped pages."""
+    page = PAGE_COLUMNS[parts[0].parent.name]
+    rows = f"(select *, {page} in (from _dropped) as is_dropped from {scan(parts, options=NUMBERED + ALL_COLUMNS)})"
     found = connection.execute(f"""
         select parse_filename(filename), list(file_row_number order by file_row_number) filter (not is_dropped)
-        from {links}
-        where filename in (select filename from {links} where is_dropped)
+        from {rows}
+        where filename in (select filename from {rows} where is_dropped)
         group by all
     """)
     return {parts[0].with_name(name): rows or [] for name, rows in found.fetchall()}

@@ -5,6 +5,7 @@ from typing import NamedTuple
 TEXT, TEXTS, TIME = "varchar", "varchar[]", "timestamptz"
 FLAG, INT, BIG, REAL, BYTES = "boolean", "integer", "bigint", "double", "blob"
 TEXT_MAP, TEXTS_MAP = "map(varchar, varchar)", "map(varchar, varchar[])"
+JSON, ITEMS = "json", "struct(format varchar, type varchar, data varchar)[]"
 
 HEADINGS = "struct(level integer, text varchar)[]"
 
@@ -76,6 +77,7 @@ PAGES = table(
     ("size", BIG, "Bytes of the stored body; for one that was not downloaded, its Content-Length."),
     ("truncated", FLAG, "Whether the body is incomplete. `error` says why."),
     ("not_modified", FLAG, "Whether the server answered 304, so that the stored body was read again."),
+    ("reused", FLAG, "Whether `--reuse` took the answer from an earlier crawl. The times are those of its request."),
     ("headers", TEXT_MAP, "The response headers by lower-case name, without Set-Cookie."),
     ("redirect_url", TEXT, "Where an HTTP redirect points."),
     (
@@ -90,6 +92,11 @@ PAGES = table(
     ("headings", HEADINGS, "The level and text of each heading, in order; 1,000 at most."),
     ("canonical_url", TEXT, "The URL that the page, or else its Link header, names as canonical."),
     ("noindex", FLAG, "Whether a robots meta tag or X-Robots-Tag says noindex."),
+    (
+        "opt_outs",
+        TEXTS,
+        "Which of `noai`, `noimageai`, `noarchive` and `tdm-reservation` its meta tags or headers say.",
+    ),
     ("declared_lang", TEXT, "The `lang` of the html tag, as written."),
     ("lang", TEXT, "The language detected in the text, as an ISO 639 code; null if unclear."),
     (
@@ -100,14 +107,37 @@ PAGES = table(
     ("text_hash", TEXT, "A hash of the text; null if there is no text."),
     ("main_hash", TEXT, "A hash of the text without navigation and footer, or else without what its section shares."),
     ("anchor_ids", TEXTS, "The ids and anchor names that a fragment can point to."),
-    ("fields", TEXTS_MAP, "For each `--select` name, the texts of the matches."),
+    ("fields", TEXTS_MAP, "For each `--select` name, the texts or attribute values of the matches."),
 )
 BODIES = table(
     "bodies",
-    "one distinct body of a page, sitemap, feed or style sheet",
+    "one distinct body of a page, sitemap, feed, style sheet, or file of a type that `--store` names",
     ("content_hash", TEXT, "The SHA-256 of the body, in hex; under `--render`, with the rendered HTML appended."),
     ("body", BYTES, "The bytes as served, with the transfer and content codings undone."),
     ("text", TEXT, "An HTML page's text, one block (paragraph, heading, cell) a line."),
+    ("rendered", TEXT, "Under `--render`, the HTML after the page's scripts ran."),
+)
+CONTENTS = table(
+    "contents",
+    "one distinct body of a good HTML page that `--content` has read",
+    ("content_hash", TEXT, "The key into `bodies`."),
+    ("main_text", TEXT, "The text without menus, footers and the like."),
+    ("markdown", TEXT, "The same with its headings, lists, tables, code and absolute links."),
+    ("author", TEXT, "Who the page says wrote it."),
+    ("published_at", TIME, "When the page says that it was published."),
+    ("items", ITEMS, "Its structured data. The view `structured_data` has a row for each."),
+    ("error", TEXT, "Why the body could not be read."),
+)
+RECORDS = table(
+    "records",
+    "one result, or one failure, of an `--extractor` in one crawl",
+    CRAWL_ID,
+    ("url", TEXT, "The page."),
+    ("extractor", TEXT, "Its name, as `FILE.py:FUNCTION` without the folder, or `MODULE:FUNCTION`."),
+    ("position", INT, "Its place among that extractor's results for the page, from 0."),
+    ("data", JSON, "The dict that it gave; null for a failure."),
+    ("error", TEXT, "What it raised, as `Class: message`, or that it hung or crashed."),
+    ("traceback", TEXT, "Where that happened."),
 )
 LINKS = table(
     "links",
@@ -296,5 +326,9 @@ DOMAIN_RANKS = table(
 )
 
 SNAPSHOTS = (SITES, FEEDS, SITE_LINKS, FULL_CRAWLS, PAGE_RANKS, HOST_RANKS, DOMAIN_RANKS)
-TABLES = {table.name: table for table in (CRAWLS, PAGES, BODIES, LINKS, URLS, REQUESTS, *SNAPSHOTS)}
-LIVE_TABLES = {table.name: table for table in (CRAWLS, PAGE_PARTS, BODIES, LINKS, REQUESTS, URL_LOG, AHEAD_LOG)}
+BY_BODY = ("bodies", "contents")  # these hold each content_hash once, and outlast the crawl that stored it
+PAGE_COLUMNS = {"pages": "url", "links": "source_url", "records": "url"}  # the page that a row belongs to
+TABLES = {table.name: table for table in (CRAWLS, PAGES, BODIES, LINKS, URLS, REQUESTS, RECORDS, CONTENTS, *SNAPSHOTS)}
+LIVE_TABLES = {
+    table.name: table for table in (CRAWLS, PAGE_PARTS, BODIES, LINKS, REQUESTS, RECORDS, CONTENTS, URL_LOG, AHEAD_LOG)
+}

@@ -1,4 +1,4 @@
-"""Rows as CSV, Excel or JSON Lines. Each writer returns what the user should be told."""
+"""Rows as CSV, Excel, JSON Lines or Parquet. Each writer returns what the user should be told."""
 
 import re
 from contextlib import suppress
@@ -22,6 +22,13 @@ KEPT_TYPES = re.compile(r"\w*int(eger)?|float|double|decimal|boolean|date|timest
 def write_jsonl(catalog: Catalog, query: str, path: Path) -> list[str]:
     _rows(catalog, query).create_view("_result")
     catalog.connection.execute(f"copy _result to {literal(path)} (format json)")
+    return []
+
+
+def write_parquet(catalog: Catalog, query: str, path: Path) -> list[str]:
+    _selected(catalog, query).create_view("_result")
+    options = "format parquet, compression zstd, row_group_size 8192"  # a row may hold a whole page
+    catalog.connection.execute(f"copy _result to {literal(path)} ({options})")
     return []
 
 
@@ -99,9 +106,13 @@ def _as_text(content: bytes | None) -> str | None:
 
 
 def _rows(catalog: Catalog, query: str) -> Relation:
+    return with_bytes_as_text(catalog, _selected(catalog, query))
+
+
+def _selected(catalog: Catalog, query: str) -> Relation:
     if (rows := catalog.query(query)) is None:
         raise UsageError(f"{query[:200]!r} gives no rows to export. Give a SELECT.")
-    return with_bytes_as_text(catalog, rows.select("*"))  # which makes repeated column names distinct
+    return rows.select("*")  # which makes repeated column names distinct
 
 
 def _flattened(rows: Relation) -> Relation:

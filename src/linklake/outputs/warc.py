@@ -2,7 +2,6 @@
 
 import io
 import re
-from collections.abc import Iterator
 from functools import partial
 from http.client import responses
 from pathlib import Path
@@ -12,7 +11,7 @@ from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
 from linklake import __version__
-from linklake.lake.bodies import read_bodies
+from linklake.lake.bodies import pages_with_bodies
 from linklake.lake.catalog import Catalog
 from linklake.outputs.memory import within_limit
 
@@ -48,25 +47,9 @@ def _write(catalog: Catalog, path: Path, packed: bool) -> None:
     with path.open("wb") as file:
         writer = WARCWriter(file, gzip=packed, warc_version="1.1")
         writer.write_record(writer.create_warcinfo_record("", INFO))
-        for page, body in _answers(catalog):
-            writer.write_record(_record(writer, page, body))
-
-
-def _answers(catalog: Catalog) -> Iterator[tuple[Page, bytes | None]]:
-    """Those with a body, in the order in which the bodies are stored, and then the rest."""
-    catalog.execute(ANSWERS)
-    for batch in read_bodies(catalog, "_answers", ["content_hash", "body"]):
-        bodies = dict(zip(batch["content_hash"].to_pylist(), batch["body"], strict=True))
-        for page in _pages(catalog, "content_hash in (select unnest(?))", [list(bodies)]):
-            yield page, bodies[page["content_hash"]].as_py()
-    for page in _pages(catalog, "content_hash is null"):
-        yield page, None
-
-
-def _pages(catalog: Catalog, condition: str, parameters: object = None) -> Iterator[Page]:
-    result = catalog.connection.execute(f"from _answers where {condition}", parameters)
-    names = [column[0] for column in result.description]
-    return (dict(zip(names, row, strict=True)) for row in iter(result.fetchone, None))
+        catalog.execute(ANSWERS)
+        for page in pages_with_bodies(catalog, "_answers", ["body"]):
+            writer.write_record(_record(writer, page, page["body"]))
 
 
 def _record(writer: WARCWriter, page: Page, body: bytes | None) -> Any:

@@ -15,6 +15,7 @@ from linklake.parse.language import language
 from linklake.parse.links import LinkReader
 from linklake.parse.media_types import content_type
 from linklake.parse.nesting import within_limits
+from linklake.parse.opt_outs import opt_outs
 from linklake.parse.text import BREAK, drop_unseen, mark_blocks, text_hash, text_of
 from linklake.parse.tree import Tree
 from linklake.parse.words import count_words
@@ -36,13 +37,19 @@ def is_html(media_type: str, body: bytes) -> bool:
     return media_type in HTML_TYPES or (media_type in UNKNOWN_TYPES and HTML_START.match(body) is not None)
 
 
+def html_of(url: str, headers: Mapping[str, str], body: bytes, rendered: str | None) -> tuple[str, str]:
+    """The page's encoding, and the HTML to read."""
+    encoding, html = decode(url, headers, body)
+    if rendered is not None:
+        return encoding, rendered
+    return encoding, as_html(html) if content_type(headers.get("content-type", "")).media_type == XHTML else html
+
+
 def read_html(
     url: str, headers: Mapping[str, str], body: bytes, settings: Settings, rendered: str | None = None
 ) -> Document:
-    encoding, html = decode(url, headers, body)
-    if rendered is None and content_type(headers.get("content-type", "")).media_type == XHTML:
-        html = as_html(html)
-    html, error = within_limits(html if rendered is None else rendered)
+    encoding, html = html_of(url, headers, body, rendered)
+    html, error = within_limits(html)
     tree = Tree(html)
     metas, agent = _metas(tree), settings.robots_agent
     robots = directives([headers.get("x-robots-tag", ""), *metas.get("robots", ()), *metas.get(agent, ())], agent)
@@ -67,6 +74,7 @@ def read_html(
         "headings": read_headings(tree),
         "canonical_url": next((link.target_url for link in links if link.kind == "canonical"), None),
         "noindex": "noindex" in robots,
+        "opt_outs": opt_outs(headers, ((name, value) for name in metas for value in metas[name]), agent),
         "declared_lang": tidy(root.get("lang") or root.get("xml:lang")),
         "lang": language(text, code_lines),
         "word_count": count_words(text),
@@ -74,10 +82,6 @@ def read_html(
         "main_hash": text_hash("\n".join(filterfalse(chrome.__contains__, text.split("\n")))) if chrome else whole,
         "anchor_ids": anchor_ids,
     }
-    if settings.select:
-        from linklake.parse.fields import select_fields  # BeautifulSoup is slow to import
-
-        columns["fields"] = select_fields(html, settings.select)
     return Document("html", links, text, error, columns, nofollow="nofollow" in robots)
 
 

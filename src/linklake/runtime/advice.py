@@ -10,7 +10,7 @@ from linklake import credentials
 from linklake.errors import CrawlError, UsageError
 from linklake.settings.advice import for_form
 
-FLOWS = ("crawl", "discover", "monitor", "save", "urls")
+FLOWS = ("crawl", "discover", "extract", "monitor", "save", "urls")
 UNNAMED = "<unknown>"  # under a worker, Prefect logs the error that ends a run without the flow's name
 EXPLAINED = (UsageError, CrawlError, ParameterTypeError)  # their message says all, and a traceback would bury it
 

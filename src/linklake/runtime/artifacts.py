@@ -12,7 +12,9 @@ from prefect.client.orchestration import SyncPrefectClient
 from prefect.client.schemas.actions import ArtifactCreate, ArtifactUpdate
 from prefect.utilities.context import get_task_and_flow_run_ids
 
-from linklake.analysis.summary import Summary, count
+from linklake.analysis.extracted import Extracted
+from linklake.analysis.summary import Summary
+from linklake.analysis.wording import count
 from linklake.crawling.active import ActiveCrawl
 from linklake.crawling.progress import Progress, log
 from linklake.runtime.link import current_link
@@ -49,6 +51,11 @@ def post_summary(summary: Summary) -> None:
     post_markdown(
         as_code([*map(for_form, summary.lines())]), key="crawl-summary", description=f"Crawl {summary.crawl_id}"
     )
+
+
+def post_extracted(extracted: Extracted) -> None:
+    get_run_logger().info("%s", extracted)
+    post_markdown(as_code([*map(for_form, extracted.lines())]), key="extract-summary")
 
 
 def post_domains(new: Mapping[str, str]) -> None:

@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 
 from linklake.errors import CrawlError, UsageError
 from linklake.fetch.certificates import read_authorities
+from linklake.scraping.loading import load
 from linklake.settings import Settings
 
 CONNECT_SECONDS = 5
@@ -13,6 +14,8 @@ CONNECT_SECONDS = 5
 
 def check_requirements(settings: Settings) -> None:
     read_authorities(settings.ca_bundle)
+    for extractor in settings.extractor:
+        load(extractor)
     if settings.render:
         _require_extra("render", "playwright")
         from linklake.fetch.chromium import find_chromium

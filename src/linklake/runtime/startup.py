@@ -12,6 +12,7 @@ from linklake import credentials
 from linklake.crawling.session import Session
 from linklake.credentials import Credentials, without_password
 from linklake.errors import UsageError
+from linklake.fetch.access import Access
 from linklake.inputs.seeds import read_seeds
 from linklake.lake.layout import Lake
 from linklake.lake.lock import writing
@@ -42,16 +43,18 @@ def gather_credentials(settings: Settings, seeds: Sequence[str] = ()) -> Credent
 
 @contextmanager
 def open_session(
-    settings: Settings, secrets: Credentials, typed_seeds: list[str]
+    settings: Settings, secrets: Credentials, seeds: list[str], trusted: list[str] | None = None
 ) -> Iterator[tuple[Session, TaskSubmitter]]:
+    """`trusted` are the seeds that a user has typed, if they are not the same as `seeds`."""
     check_requirements(settings)
+    access = Access.for_seeds(seeds, settings, secrets, trusted)
     with ExitStack() as stack:
         cancellation = stack.enter_context(open_link()).cancellation
         lake = stack.enter_context(writing(Lake(settings.lake), settings.patience))
         sweep(lake)
         runner = stack.enter_context(ThreadPoolTaskRunner(max_workers=MOST_TASKS))  # type: ignore[var-annotated]
         pools = stack.enter_context(closing(WorkerPools(settings.processes)))
-        session, submitter = Session(lake, settings, pools, secrets, typed_seeds), TaskSubmitter(runner)
+        session, submitter = Session(lake, settings, pools, access, seeds), TaskSubmitter(runner)
         stack.enter_context(closing(session.hosts))
         submitter.checks += [cancellation.check, lake.storage.check]
         cancellation.last_resorts.append(pools.close)

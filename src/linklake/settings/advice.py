@@ -18,5 +18,5 @@ def for_form(message: str) -> str:
 
 def _with_fields(line: str) -> str:
     fields = dict.fromkeys(FIELDS[flag] for flag in FLAG.findall(line) if flag in FIELDS)
-    is_command = line.startswith("Try: linklake ")
+    is_command = line.startswith("Try: linklake ") or " run: linklake " in line
     return f"{line}{NOTE}{', '.join(fields)}.)" if fields and NOTE not in line and not is_command else line

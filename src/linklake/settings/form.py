@@ -24,6 +24,8 @@ MEASURES = {
 }
 EXAMPLES = {
     "REGEX": r"Give one for each item, such as \.pdf$ or /blog/.",
+    "FILE.py:FUNCTION": "Give one for each item, such as shop.py:price.",
+    "SQL": "For example: select url from pages where status >= 500",
     "NAME=CSS": "Give a name and a selector for each item, such as price=span.price.",
 }
 LIST = {"type": "array", "items": {"type": "string"}, "title": "list"}
@@ -37,6 +39,7 @@ Seeds = Annotated[
         "Put a password under `login` in a Secret block instead, and name that in Secret Block."
     ),
 ]
+CrawlNumber = Annotated[int | None, Field(description="The crawl to read, such as 3. Default: the latest.")]
 Suffix = Annotated[str, Field(description="Look for domains under this suffix, such as rw or co.uk.")]
 DomainsFile = Annotated[Path, Field(description="The JSON file that the domains are added to, such as sites.json.")]
 PagesToSave = Annotated[int, Field(description="How many HTML pages to save, such as 100.")]
@@ -57,6 +60,7 @@ def lay_out(schema: Schema, model: type[BaseModel]) -> None:
     schema["properties"] = {
         name: _described(_widened(schema["properties"][name], field), field) | {"position": position}
         for position, (name, field) in enumerate(fields)
+        if name in schema["properties"]
     }
 
 

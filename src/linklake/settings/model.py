@@ -3,6 +3,7 @@
 import difflib
 import os
 from collections.abc import Mapping
+from fnmatch import fnmatchcase
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -13,9 +14,11 @@ from pydantic import (
     field_validator,
     model_validator,
 )
+from pydantic.json_schema import SkipJsonSchema
 
 from linklake import __version__
 from linklake.errors import UsageError
+from linklake.settings.extractors import Extractors
 from linklake.settings.form import lay_out
 from linklake.settings.groups import (
     CONTENT,
@@ -31,6 +34,7 @@ from linklake.settings.groups import (
 )
 from linklake.settings.user_agents import product_token
 from linklake.settings.values import (
+    Agents,
     Bytes,
     Count,
     DaskAddress,
@@ -40,6 +44,7 @@ from linklake.settings.values import (
     LakeLocation,
     Languages,
     Limit,
+    MediaTypes,
     NoneWord,
     Patterns,
     Rate,
@@ -65,6 +70,9 @@ class Settings(BaseModel):
     exclude: Patterns = setting(SCOPE, [], "Never follow URLs that match this regular expression.", "REGEX")
     allow_list: File | None = setting(SCOPE, None, "A file of sites that are in scope, subdomains too.", "FILE")
     block_list: File | None = setting(SCOPE, None, "A file of sites that never get a request.", "FILE")
+    seed_query: str | None = setting(
+        SCOPE, None, "Also take the first column of this query on the lake as seeds. It can only read.", "SQL"
+    )
     skip_bad_seeds: bool = setting(
         SCOPE, False, "Run although some seeds are no URLs. `seed_results` names them. Site lists must still be right."
     )
@@ -103,6 +111,13 @@ class Settings(BaseModel):
         "Sent as User-Agent. Its product token picks the robots.txt group.",
         "TEXT",
     )
+    obey: Agents = setting(POLITENESS, [], "Also obey the robots.txt group of this agent, such as GPTBot.", "TOKEN")
+    reuse: TimeLimit = setting(
+        POLITENESS,
+        None,
+        "Take from the lake, with no request, each answer that is no older than this. Failures are requested again.",
+        "DURATION",
+    )
     contact: HeaderValue | None = setting(POLITENESS, None, "Your e-mail address, sent as From.", "EMAIL")
 
     timeout: Seconds = setting(NETWORK, 30.0, "Time allowed for a whole request, body included.", "DURATION", gt=0)
@@ -115,7 +130,20 @@ class Settings(BaseModel):
     )
 
     render: bool = setting(CONTENT, False, "Run each page's JavaScript in Chromium, and read the result.")
-    select: Selectors = setting(CONTENT, {}, "Keep the text of a CSS selector's matches in pages.fields.", "NAME=CSS")
+    select: Selectors = setting(
+        CONTENT, {}, "Keep a CSS selector's matches in pages.fields. It may end in ::text or ::attr(NAME).", "NAME=CSS"
+    )
+    extractor: Extractors = setting(
+        CONTENT,
+        [],
+        "Call this function with each good page, and keep its dicts in records. Or MODULE:FUNCTION.",
+        "FILE.py:FUNCTION",
+    )
+    extractor_timeout: Seconds = setting(CONTENT, 10.0, "Time allowed for an extractor on one page.", "DURATION", gt=0)
+    content: bool = setting(CONTENT, False, "Fill contents and structured_data: main text, Markdown, JSON-LD.")
+    store: MediaTypes = setting(
+        CONTENT, [], "Also keep the bodies of this media type, such as application/pdf or text/*.", "TYPE"
+    )
     ranks: bool = setting(CONTENT, True, "Fill page_ranks, host_ranks and domain_ranks. Each graph must fit in memory.")
 
     lake: LakeLocation | None = setting(
@@ -175,6 +203,14 @@ class Settings(BaseModel):
         return product_token(self.user_agent)
 
     @property
+    def scrapes(self) -> bool:
+        return bool(self.select or self.extractor or self.content)
+
+    def stores(self, media_type: str) -> bool:
+        """Whether --store names this type."""
+        return bool(self.store) and any(fnmatchcase(media_type, pattern) for pattern in self.store)
+
+    @property
     def processes(self) -> int:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
         return self.workers or cores or 1
@@ -196,6 +232,7 @@ class MonitorSettings(Settings):
     """How to keep sites fresh. The crawl settings are those of a full crawl."""
 
     allow_list: File = setting(MONITORING, ..., "A file of the sites to keep fresh.", "FILE")
+    seed_query: SkipJsonSchema[str | None] = preset("seed_query", None)
     max_depth: Depth = preset("max_depth", None)
     max_pages_per_host: Limit = preset("max_pages_per_host", 1000)
     sitemaps: bool = preset("sitemaps", True)
@@ -212,3 +249,9 @@ class MonitorSettings(Settings):
     languages: Languages = setting(
         MONITORING, [], "Also crawl a visited site that is in one of these languages, such as de,fr.", "CODES"
     )
+
+    @model_validator(mode="after")
+    def _has_no_seeds(self) -> Self:
+        if self.seed_query:
+            raise ValueError("monitor takes its sites from --allow-list. Leave out --seed-query.")
+        return self

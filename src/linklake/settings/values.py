@@ -10,6 +10,7 @@ from typing import Annotated
 from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, WithJsonSchema
 
 from linklake.location import Location, read_location
+from linklake.settings.selectors import read_selectors
 
 TIME_UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
 SIZE_UNITS = {"b": 1, "kb": 1000, "mb": 10**6, "kib": 2**10, "mib": 2**20}
@@ -41,10 +42,23 @@ def _selector(value: str) -> str:
     import soupsieve  # slow to import, and few crawls need it
 
     try:
-        soupsieve.compile(value)
+        for selector in read_selectors(value):
+            soupsieve.compile(selector.css)
     except (soupsieve.SelectorSyntaxError, NotImplementedError):
-        raise ValueError("not a CSS selector; write one such as price=span.price") from None
+        raise ValueError("not a CSS selector; write one such as price=span.price or image=img::attr(src)") from None
     return value
+
+
+def _media_type(value: str) -> str:
+    if not re.fullmatch(r"[\w.+-]+/([\w.+-]+|\*)|\*/\*", value := value.strip().lower()):
+        raise ValueError("not a media type; write one such as application/pdf or text/*")
+    return value
+
+
+def _agent(value: str) -> str:
+    if not re.fullmatch(r"[a-z0-9_-]+", token := value.strip().lower().partition("/")[0]):
+        raise ValueError("not a name that robots.txt can give; write one word, such as GPTBot")
+    return token
 
 
 def _named(value: object) -> object:
@@ -93,7 +107,7 @@ def _existing(path: Path) -> Path:
 
 
 NoneWord = BeforeValidator(lambda value: None if str(value).strip().lower() == "none" else value)
-OneOrMany = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+OneOrMany = BeforeValidator(lambda value: [value] if isinstance(value, str) or callable(value) else value)
 Seconds = Annotated[
     float,
     Field(ge=0, le=10**9),
@@ -109,6 +123,8 @@ Limit = Annotated[Count | None, NoneWord]
 Depth = Annotated[Annotated[int, Field(ge=0, le=10**9)] | None, NoneWord]
 Patterns = Annotated[list[Annotated[str, AfterValidator(_regex)]], OneOrMany]
 Selectors = Annotated[dict[str, Annotated[str, AfterValidator(_selector)]], BeforeValidator(_named)]
+MediaTypes = Annotated[list[Annotated[str, AfterValidator(_media_type)]], OneOrMany]
+Agents = Annotated[list[Annotated[str, AfterValidator(_agent)]], OneOrMany]
 HeaderValue = Annotated[str, AfterValidator(_header_value)]
 File = Annotated[Path, AfterValidator(_existing)]
 LakeLocation = Annotated[Location, PlainValidator(_location), WithJsonSchema({"type": "string"})]

@@ -17,3 +17,8 @@ def hide_modules(*libraries: str) -> None:
     """pyarrow loads numpy and pandas if it finds them, at half a second and 60 MB."""
     sys.meta_path.insert(0, ModuleHider(libraries))
     gc.set_threshold(100_000)  # at the usual 700, collecting is a quarter of the time that importing Prefect takes
+
+
+def show_modules() -> None:
+    """A user's code may need what was hidden."""
+    sys.meta_path[:] = [finder for finder in sys.meta_path if not isinstance(finder, ModuleHider)]

@@ -4,6 +4,7 @@ A parser in C cannot be interrupted, so the worker lets the kernel end it. Befor
 one it is at, and the job is run again without that page.
 """
 
+import faulthandler
 import os
 import resource
 import signal
@@ -11,7 +12,7 @@ import traceback
 from collections import Counter
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -22,12 +23,17 @@ SECONDS, SECONDS_PER_MB = 3, 2  # of processor time; real pages need a tenth of 
 SLOW_PARSER = 10  # how much more BeautifulSoup and feedparser get
 MEMORY = 1_500_000_000
 KILLS = 3
+GRACE = 3  # seconds
 FATAL_SIGNALS = (signal.SIGPROF, signal.SIGSEGV, signal.SIGBUS, signal.SIGABRT, signal.SIGILL)
 CRASHES = (signal.SIGSEGV, signal.SIGBUS, signal.SIGILL)  # a library in Rust aborts when memory runs out
 
 
 class Unreadable(Exception):
     """The message is the page's error."""
+
+
+class Timeout(BaseException):
+    """Like KeyboardInterrupt, it passes every `except Exception`."""
 
 
 def internal_error(error: BaseException) -> str:
@@ -42,19 +48,18 @@ class ParseLimits:
     """For use in a worker process only."""
 
     def __init__(self, note: Path, skipped: Mapping[int, int]) -> None:
-        """`skipped` has the pages that ended a worker, by number, each with the signal."""
+        """`skipped` has the steps that ended a worker, by number, each with the signal if there was one."""
         self.skipped, self.count = skipped, 0
         self.note = os.open(note, os.O_WRONLY | os.O_CREAT)
 
     def parse(self, size: int, parser: Callable[[], T]) -> T:
         """`size` is in bytes, and multiplied for a parser that is slower than the usual one."""
-        self.count += 1
         seconds = SECONDS + SECONDS_PER_MB * size / 1e6
+        self._begin_step()
         if self.skipped.get(self.count) in CRASHES:
             raise Unreadable(f"internal error: the parser crashed with {signal.Signals(self.skipped[self.count]).name}")
         if self.count in self.skipped:
             raise Unreadable(f"too complex: not parsed within the limit of {seconds:.0f} s")
-        os.pwrite(self.note, b"%12d" % self.count, 0)
         limits = resource.getrlimit(resource.RLIMIT_DATA)
         if limits[0] == resource.RLIM_INFINITY:
             _limit_memory(MEMORY + 20 * size, limits[1])
@@ -68,6 +73,34 @@ class ParseLimits:
         finally:
             signal.setitimer(signal.ITIMER_PROF, 0)
             _limit_memory(*limits)
+
+    def call(self, seconds: float, function: Callable[[], T]) -> T:
+        """For a user's function, which may also hang while it waits. What it raises is passed on."""
+        self._begin_step()
+        if self.count in self.skipped:
+            raise Unreadable(f"it ended its process, or hung for more than {seconds:g} s (see --extractor-timeout)")
+
+        def interrupt(*_: object) -> None:
+            raise Timeout(f"not done within {seconds:g} s (see --extractor-timeout)")
+
+        signal.signal(signal.SIGALRM, interrupt)
+        # If it catches that, or is stuck in C, faulthandler's own thread ends the worker.
+        faulthandler.dump_traceback_later(seconds + GRACE, exit=True, file=_nowhere())
+        signal.setitimer(signal.ITIMER_REAL, seconds)
+        try:
+            return function()
+        finally:
+            signal.setitimer(signal.ITIMER_REAL, 0)
+            faulthandler.cancel_dump_traceback_later()
+
+    def _begin_step(self) -> None:
+        self.count += 1
+        os.pwrite(self.note, b"%12d" % self.count, 0)
+
+
+@cache
+def _nowhere() -> int:
+    return os.open(os.devnull, os.O_WRONLY)
 
 
 def _limit_memory(soft: int, hard: int) -> None:
@@ -85,7 +118,8 @@ def run_limited(parsers: Executor, job: Callable[[ParseLimits], T], note: Path) 
             page = int(note.read_bytes() or 0) if note.exists() else 0
             killed_at[page] += 1
             # The kernel's answer to a lack of memory is SIGKILL. That is the page's fault only if it keeps happening.
-            blamed = -death.status in FATAL_SIGNALS or (-death.status == signal.SIGKILL and killed_at[page] >= KILLS)
+            ended_itself = death.status >= 0 or -death.status in FATAL_SIGNALS
+            blamed = ended_itself or (-death.status == signal.SIGKILL and killed_at[page] >= KILLS)
             if blamed and page and page not in skipped:
                 skipped[page] = -death.status
             elif -death.status != signal.SIGKILL or killed_at[page] >= KILLS:

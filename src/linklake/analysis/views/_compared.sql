@@ -27,6 +27,7 @@ findings as (
             'content_hash': content_hash,
             'main_hash': main_hash,
             'text_hash': text_hash,
+            'fields': fields,
             -- What the facts are read from. Another version of linklake may read the same answer in another way.
             'answer': [
                 content_hash, size::varchar, headers['location'], headers['content-type'], headers['link'], headers['x-robots-tag']

@@ -85,6 +85,7 @@ judged as (
             when old.fails <> new.fails then if(new.fails, 'broken', 'fixed')
             when new.fails then if(split_part(old.outcome, ':', 1) <> split_part(new.outcome, ':', 1), 'changed', null)
             when old.outcome <> new.outcome or (old.facts <> new.facts and old.answer is distinct from new.answer) or has_new_text then 'changed'
+            when _differing_fields(old, new) is not null then 'changed'
         end as change,
         change = 'changed' and old.outcome = new.outcome as in_detail
     from (select *, url in (select url from reworded except from same_when_mapped) as is_reworded, url in (from left_out) as is_left_out from compared)
@@ -94,7 +95,7 @@ judged as (
 select
     url,
     change,
-    if(in_detail, _differing(old.facts, new.facts, has_new_text, old_text), old.outcome) as before,
-    if(in_detail, _differing(new.facts, old.facts, has_new_text, new_text), new.outcome) as after
+    if(in_detail, _differing(old, new, has_new_text, old_text), old.outcome) as before,
+    if(in_detail, _differing(new, old, has_new_text, new_text), new.outcome) as after
 from judged
 where change is not null

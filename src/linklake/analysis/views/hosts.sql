@@ -30,6 +30,7 @@ fetched as (
         median(elapsed_ms) filter (status is not null) as median_latency_ms
     from pages
     anti join asked using (host)
+    where reused is not true
     group by host
 ),
 

@@ -1,0 +1,69 @@
+"""The command that takes a finished crawl further, without requesting its pages again."""
+
+import json
+import math
+import shlex
+import time
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from linklake.lake.catalog import Catalog
+from linklake.settings import Settings, flag
+
+MOST_TYPED_SEEDS = 3
+DAY = 86400
+BUDGETS = ("max_pages", "max_pages_per_host")
+GIVEN_UP = ("host_down", "robots_unreachable")
+
+
+def next_command(catalog: Catalog, crawl_id: int, skipped: Mapping[str, int]) -> str | None:
+    """A sentence that ends in the command. None if no limit cut the crawl short, and nothing is worth another try."""
+    (crawl,) = catalog.rows(f"""
+        select kind, state, seeds[:{MOST_TYPED_SEEDS + 1}] as seeds, settings, oldest, failures
+        from crawls, (
+            select epoch(min(fetched_at)) as oldest,
+                count(*) filter (status is null or status >= 500 or status in (408, 429)) as failures
+            from all_pages where crawl_id = {crawl_id}
+        )
+        where crawl_id = {crawl_id}
+    """)
+    stored = json.loads(crawl["settings"])
+    raised = {name: 2 * stored[name] for name in BUDGETS if name in skipped and stored[name]}
+    raised |= {"max_depth": stored["max_depth"] + 1} if "max_depth" in skipped else {}
+    aims = ["go further"] * bool(raised) + ["retry the failures"] * bool(crawl["failures"] or skipped.keys() & GIVEN_UP)
+    if not aims or (crawl["kind"], crawl["state"]) != ("crawl", "finished"):
+        return None
+    changed = raised | {"reuse": f"{math.ceil((time.time() - crawl['oldest']) / DAY + 0.5)}d"}
+    start = f"To {' and '.join(aims)} without requesting the rest again,"
+    if stored.keys() & {"suffix", "max_good_pages"} or stored.get("private_headers") or "proxy" in _own(stored):
+        return f"{start} run the same command with {shlex.join(_flags(changed))}"
+    words = [*_seeds(crawl_id, crawl["seeds"]), *_flags(_own(stored) | changed), "--lake", str(catalog.lake.path)]
+    return f"{start} run: linklake crawl {shlex.join(words)}"
+
+
+def _seeds(crawl_id: int, seeds: list[str]) -> list[str]:
+    query = f"select unnest(seeds) from crawls where crawl_id = {crawl_id}"
+    return seeds if len(seeds) <= MOST_TYPED_SEEDS else ["--seed-query", query]
+
+
+def _own(stored: Mapping[str, Any]) -> dict[str, Any]:
+    """The settings that are not at their defaults."""
+    fields = Settings.model_fields.items()
+    return {
+        name: stored[name]
+        for name, field in fields
+        if stored.get(name, field.default) != field.default and name != "seed_query"
+    }
+
+
+def _flags(settings: Mapping[str, Any]) -> Iterator[str]:
+    for name, value in settings.items():
+        if isinstance(value, bool):
+            yield flag(name if value else f"no_{name}")
+            continue
+        values = (
+            map("=".join, value.items()) if isinstance(value, dict) else value if isinstance(value, list) else [value]
+        )
+        for each in values:
+            text = "none" if each is None else str(each).removesuffix(".0" if isinstance(each, float) else "")
+            yield from [f"{flag(name)}={text}"] if text.startswith("-") else [flag(name), text]

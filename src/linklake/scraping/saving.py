@@ -1,0 +1,77 @@
+"""Puts what was read from stored pages into the lake, in the place of earlier results of the same names."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import pyarrow as pa
+
+from linklake.lake import parquet
+from linklake.lake.catalog import ALL_COLUMNS, Catalog, literal, nulls, scan, statement
+from linklake.lake.layout import new_name
+from linklake.lake.replacing import NewRows, replace_rows
+from linklake.lake.schema import CONTENTS, LINKS, PAGES, Table
+from linklake.scraping.batches import NEWER_OF_LINKS, NEWER_OF_PAGES
+from linklake.settings import Settings
+
+ROWS_AT_ONCE = 2048
+
+
+class Results:
+    """Those that `scrape_stored` has left in the catalog's database."""
+
+    def __init__(self, catalog: Catalog, crawl_id: int, settings: Settings) -> None:
+        self.catalog, self.lake, self.crawl_id, self.settings = catalog, catalog.lake, crawl_id, settings
+
+    def save(self, scratch: Path) -> None:
+        changes: dict[str, NewRows] = {}
+        if self.settings.extractor:
+            changes["records"] = self._records
+        if self._has("_new_links"):
+            changes["links"] = self._links
+        if self._has("_new_pages where fields is not null or opt_outs is not null"):
+            changes["pages"] = self._pages  # last, since it says whether the links are filled in
+        if self._has("_new_contents"):
+            self._add_contents()
+        if changes:
+            replace_rows(self.lake, self.crawl_id, changes, scratch)
+
+    def _pages(self, old: Path | None, _: list[Path]) -> Iterable[pa.RecordBatch]:
+        """In their old order, since the unparsed answers of an unfinished crawl may point to a row."""
+        filled = ", ".join(f"coalesce(old.{name}, new.{name}) as {name}" for name in NEWER_OF_PAGES)
+        fields = "if(new.fields is null, old.fields, map_concat(old.fields, new.fields)) as fields"
+        for rows in parquet.read(old) if old else ():
+            self.catalog.connection.register("_old", rows.append_column("row", pa.array(range(len(rows)))))
+            yield from self._rows(f"""
+                select old.* replace ({fields}, {filled})
+                from ({_whole(PAGES, "_old")}) as old
+                left join (from _new_pages where url in (select url from _old)) as new using (url)
+                order by row
+            """)
+
+    def _links(self, old: Path | None, _: list[Path]) -> Iterable[pa.RecordBatch]:
+        filled = ", ".join(f"coalesce(old.{name}, new.{name}) as {name}" for name in NEWER_OF_LINKS)
+        links = _whole(LINKS, scan([old], ALL_COLUMNS)) if old else None
+        return self._rows(statement("scraping/filled_links", links=links, filled=filled)) if old else ()
+
+    def _records(self, old: Path | None, pages: list[Path]) -> Iterable[pa.RecordBatch]:
+        if old:
+            names = ", ".join(literal(extractor.name) for extractor in self.settings.extractor)
+            yield from self._rows(f"from {scan([old])} where extractor not in ({names})")
+        if pages:
+            yield from self._rows(f"from _new_records where url in (select url from {scan(pages, ALL_COLUMNS)})")
+
+    def _add_contents(self) -> None:
+        """A body's row is the same for every crawl, so it is only ever added, in a file of no crawl's."""
+        path = self.lake.table_file("contents", 0, new_name())
+        parquet.write(path, CONTENTS, self._rows("from _new_contents", ROWS_AT_ONCE // 8))
+
+    def _has(self, rows: str) -> bool:
+        return bool(self.catalog.connection.execute(f"select 1 from {rows} limit 1").fetchall())
+
+    def _rows(self, query: str, at_once: int = ROWS_AT_ONCE) -> Iterable[pa.RecordBatch]:
+        yield from self.catalog.query(query).to_arrow_reader(at_once)
+
+
+def _whole(table: Table, rows: str) -> str:
+    """With the columns that an older file lacks."""
+    return f"select {nulls(table)} where false union all by name from {rows}"
