@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import (
     BaseModel,
     ConfigDict,
+    Field,
     ValidationError,
     ValidatorFunctionWrapHandler,
     field_validator,
@@ -232,7 +233,7 @@ class MonitorSettings(Settings):
     """How to keep sites fresh. The crawl settings are those of a full crawl."""
 
     allow_list: File = setting(MONITORING, ..., "A file of the sites to keep fresh.", "FILE")
-    seed_query: SkipJsonSchema[str | None] = preset("seed_query", None)
+    seed_query: Annotated[SkipJsonSchema[str | None], Field(exclude=True)] = preset("seed_query", None)
     max_depth: Depth = preset("max_depth", None)
     max_pages_per_host: Limit = preset("max_pages_per_host", 1000)
     sitemaps: bool = preset("sitemaps", True)

@@ -8,7 +8,8 @@ import jinja2
 from linklake.analysis.audit.rulebook import SEVERITIES
 from linklake.analysis.connection import open_catalog
 from linklake.analysis.diff import why_no_comparison
-from linklake.analysis.summary import REASONS, Summary, count, current_summaries
+from linklake.analysis.summary import REASONS, Summary, current_summaries
+from linklake.analysis.wording import count
 from linklake.lake.catalog import Catalog
 from linklake.outputs.report import text
 from linklake.outputs.report.columns import in_columns
