@@ -19,6 +19,7 @@ NAMES = (
     "small",
     "views",
     "ranks",
+    "content",
     "idle",
     "dask_cost",
     "week",

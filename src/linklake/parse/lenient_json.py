@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 
 STRING = r'"(?:[^"\\]++|\\.)*+"?'
-COMMENT = r"/\*.*?(?:\*/|\Z)|//[^\n\r{\[]*+(?=[{\[]\s*[\"{])|//[^\n\r]*+"
+COMMENT = r"/\*.*?(?:\*/|\Z)|//[^\n\r]*+"
 # An HTML comment that wraps the JSON loses only its marks; any other is dropped whole.
 MARKS = r"<!--(?:(?!-->|<!--)[^{])*+-->|<!--|-->|<!\[CDATA\[|\]\]>"
 NOISE = re.compile(rf"({STRING})|(?://\s*+)?(?:{MARKS})|{COMMENT}", re.S)

@@ -20,7 +20,8 @@ URL_ATTRIBUTES = {
 VALUE_ATTRIBUTES = {"data": "value", "meter": "value", "time": "datetime"}
 # Nested properties and itemref let a small page repeat itself without end.
 MAX_DEPTH = 20
-MAX_ELEMENTS = 300_000
+MAX_NAMES = 5  # in one itemprop
+MAX_VISITS = 10  # of each element, on average
 MAX_CHARACTERS = 5_000_000
 
 
@@ -58,7 +59,7 @@ class ItemReader:
     def __init__(self, tree: Tree, base: str) -> None:
         self.tree, self.base = tree, base
         self.seen: set[int] = set()
-        self.elements = self.characters = 0
+        self.visits_left, self.characters = MAX_VISITS * len(tree.css("*")), 0
 
     @cached_property
     def by_id(self) -> dict[str | None, LexborNode]:
@@ -73,7 +74,7 @@ class ItemReader:
             data["@id"] = identifier.strip()
         self.characters += len(str(data))
         for node in self._properties(scope):
-            for name in dict.fromkeys((node.attrs["itemprop"] or "").split()):
+            for name in dict.fromkeys((node.attrs["itemprop"] or "").split()[:MAX_NAMES]):
                 if self.characters < MAX_CHARACTERS:
                     value = self._value(node, (*outer, scope.mem_id))
                     self.characters += len(name) + (len(value) if isinstance(value, str) else 0)
@@ -84,9 +85,9 @@ class ItemReader:
         references = (scope.attrs.get("itemref") or "").split()
         pending = [*scope.iter(), *(self.by_id[name] for name in references if name in self.by_id)][::-1]
         visited = {scope.mem_id}
-        while pending and self.elements < MAX_ELEMENTS:
+        while pending and self.visits_left > 0:
             node = pending.pop()
-            self.elements += 1
+            self.visits_left -= 1
             if node.is_element_node and node.mem_id not in visited:
                 visited.add(node.mem_id)
                 if "itemprop" in node.attrs:
