@@ -28,9 +28,11 @@ def test_the_notebooks_make_the_demo_lake_and_draw_what_was_committed(tmp_path, 
     for path, cells in zip(NOTEBOOKS, run_all(folder), strict=True):
         assert all(cell.metadata.get("execution") for cell in cells if cell.cell_type == "code")
         assert charts(cells) == charts(nbformat.read(path, 4).cells) >= 2
+    assert "/de/ is for German, but has English on 5 of its 7 pages" in str(cells)  # the last is the site audit
 
 
 def test_the_notebooks_read_the_lake_that_is_named(tmp_path, monkeypatch):
     (tmp_path / "lake.json").write_text('{"format": 1}')
     monkeypatch.setenv("LINKLAKE_LAKE", str(tmp_path))
-    assert "lakeside" not in str([cell.get("outputs") for cells in run_all(tmp_path) for cell in cells])
+    cells = [cell for cells in run_all(tmp_path) for cell in cells]
+    assert ("lakeside" in str([cell.get("outputs") for cell in cells]), charts(cells)) == (False, 0)

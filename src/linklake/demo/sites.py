@@ -37,6 +37,7 @@ FAULTS: dict[str, dict[str, Any]] = {
     f"{SHOP}/books/maps": {"markup": '<img src="/cover.png">'},
     f"{SHOP}/books/guides": {"markup": '<img src="/guide.png" alt="A guide">'},
     f"{HOME}/visit/camping": {"markup": "<h4>Prices</h4>"},
+    "http://oiseaux.example/especes/canards": {"text": TEXTS["en"].format("ducks")},
     "http://hotel.example/stay/rooms": {"title": "Rooms with a view of the lake, for couples, families and groups"},
     "http://rowing.example/crews/sculls": {"has_description": False},
 }
