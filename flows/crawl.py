@@ -1,10 +1,11 @@
-"""seed ─► for each level: fetch ─► extract ─► dedupe; then publish ─► profile ─► rank ─► compare."""
+"""seed ─► for each level: fetch ─► extract ─► dedupe; then publish ─► profile ─► rank ─► compare ─► audit."""
 
 from dataclasses import replace
 from typing import Annotated
 
 from prefect import flow
 
+from linklake.analysis.audit.rulebook import SEVERITIES
 from linklake.analysis.summary import Summary
 from linklake.crawling.active import ActiveCrawl, open_crawl
 from linklake.crawling.commands import crawl_spec
@@ -20,6 +21,7 @@ from linklake.runtime.startup import gather_credentials, open_session
 from linklake.runtime.submitter import TaskSubmitter
 from linklake.settings import Settings
 from linklake.settings.form import FIELD_DEFAULTS, Seeds
+from linklake.tasks.audit import audit
 from linklake.tasks.compare import compare
 from linklake.tasks.level import crawl_level
 from linklake.tasks.profile import profile
@@ -56,6 +58,8 @@ def run_crawl(make_spec: MakeSpec, seeds: list[str], settings: Settings) -> Summ
                 rank(active.lake, settings.ranks)
         if summary.state == "finished" and summary.crawl_id > 1:
             compare(active.lake, settings.fail_on)
+        if settings.fail_on in SEVERITIES and summary.state != "failed" and session.stop_reason in (None, "max_time"):
+            audit(active.lake, settings.fail_on)
     session.require_network()
     if summary.state == "failed":
         raise CrawlError(f"No page could be fetched. {summary.failure}")

@@ -2,6 +2,7 @@
 
 from prefect import flow
 
+from linklake.analysis.audit.rulebook import SEVERITIES
 from linklake.analysis.connection import open_catalog
 from linklake.analysis.summary import Summary
 from linklake.crawling.active import open_crawl
@@ -18,6 +19,7 @@ from linklake.runtime.artifacts import log_line, reporting
 from linklake.runtime.startup import gather_credentials, open_session
 from linklake.runtime.submitter import TaskSubmitter
 from linklake.settings import MonitorSettings
+from linklake.tasks.audit import audit
 from linklake.tasks.compare import compare
 from linklake.tasks.profile import profile
 from linklake.tasks.publish import publish
@@ -25,7 +27,7 @@ from linklake.tasks.rank import rank
 
 # How these kinds of crawl differ from a full one.
 NARROWER: dict[str, dict[str, object]] = {
-    "feed": {"max_depth": 1, "feeds": True, "assets": False, "check_external": False},
+    "feed": {"max_depth": 1, "feeds": True, "assets": False, "check_external": False, "soft_404": False},
     "visit": {
         "max_depth": 0,
         "scope": "host",
@@ -33,6 +35,7 @@ NARROWER: dict[str, dict[str, object]] = {
         "feeds": False,
         "assets": False,
         "check_external": False,
+        "soft_404": False,
     },
 }
 
@@ -62,8 +65,9 @@ def run_monitor(settings: MonitorSettings) -> list[Summary]:
                 return []
             schedule.review()  # a visit may have found a site in one of the languages
         rank(session.lake, settings.ranks)
-        just_finished = f"select site from full_crawls where finished_at >= '{started}'"
-        compare(session.lake, settings.fail_on, f"changes where site_of(url) in ({just_finished})")
+        compare(session.lake, settings.fail_on, started)
+        if settings.fail_on in SEVERITIES and session.stop_reason in (None, "max_time"):
+            audit(session.lake, settings.fail_on, started)
     session.require_network()
     return summaries
 

@@ -18,6 +18,7 @@ NAMES = (
     "frontier",
     "small",
     "views",
+    "audit",
     "ranks",
     "content",
     "idle",

@@ -24,6 +24,7 @@ COMMANDS = {
     "prune": "Drop old crawls, and the bodies that only they used.",
     "sql": "Query the lake.",
     "tables": "List the tables and views, with their columns.",
+    "audit": "List what is wrong with the crawled sites, by rule, or write it as a spreadsheet.",
     "diff": "Show what changed between two crawls.",
     "report": "Write a report on the lake as one HTML file.",
     "export": "Write a table, a graph or the pages in another format.",

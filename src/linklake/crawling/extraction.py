@@ -22,6 +22,7 @@ from linklake.parse.document import MAX_LINKS, Document, Link
 from linklake.parse.html import HTML_TYPES, is_html, read_html
 from linklake.parse.link_header import links_in_header
 from linklake.parse.listings import is_sitemap, read_listing
+from linklake.parse.missing_page import read_missing_page
 from linklake.parse.opt_outs import opt_outs
 from linklake.scraping.page import Page
 from linklake.scraping.scraper import Scraper
@@ -128,6 +129,8 @@ def read_document(request: CrawlRequest, reply: Reply, settings: Settings) -> Do
     document.columns.setdefault("noindex", "noindex" in robots)
     if "opt_outs" not in document.columns:
         document.columns["opt_outs"] = opt_outs(reply.headers, (), settings.robots_agent)
+    if reply.missing_page:
+        document.columns["missing_page"] = read_missing_page(reply.missing_page, settings)
     if "link" in reply.headers and (reply.status or 0) < 300:
         nofollow = document.nofollow or "nofollow" in robots
         named = list(links_in_header(reply.headers["link"], request.url, not settings.traps, nofollow))

@@ -21,6 +21,7 @@ KEPT = (
     "rendered",
     "status_with_cookies",
     "reused",
+    "missing_page",
 )  # no cookies
 
 

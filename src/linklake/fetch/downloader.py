@@ -5,6 +5,7 @@ from functools import partial
 from linklake.fetch.answers import read_answers, write_page
 from linklake.fetch.batch import FetcherSetup
 from linklake.fetch.http import HttpRequest, Reply
+from linklake.fetch.missing_pages import MissingPages
 from linklake.fetch.retries import Retrier
 from linklake.fetch.robots_reader import RobotsReader
 from linklake.fetch.scheduler import Coroutine
@@ -22,6 +23,7 @@ class Downloader:
     def __init__(self, setup: FetcherSetup, retrier: Retrier, robots: RobotsReader) -> None:
         self.retrier, self.robots, self.work_folder = retrier, robots, setup.work_folder
         self.rules, self.settings = setup.rules, setup.rules.settings
+        self.missing_pages = MissingPages(setup, retrier.outages, robots)
         if self.settings.render:
             from linklake.fetch.rendering import Renderer  # Playwright is an extra
 
@@ -31,6 +33,8 @@ class Downloader:
         reply = yield from self._fetch(request)
         if self.settings.render and not request.listing and isinstance(reply, Reply) and _is_whole_page(reply):
             yield from self.renderer.render(request.url, reply)
+        if self.settings.soft_404 and not request.listing and isinstance(reply, Reply) and _is_good_page(reply):
+            reply.missing_page = yield from self.missing_pages.ask_once(request)
         return reply
 
     def _fetch(self, request: CrawlRequest) -> Coroutine[Reply | Refusal]:
@@ -128,6 +132,11 @@ def _reused(answer: ReusableAnswer | None, request: HttpRequest) -> Reply | None
 def _is_whole_page(reply: Reply) -> bool:
     is_fetched = reply.status == 200 and not (reply.error or reply.reused)
     return is_fetched and reply.body is not None and is_html(reply.media_type, reply.body)
+
+
+def _is_good_page(reply: Reply) -> bool:
+    """Also one whose body is in the lake already."""
+    return reply.status == 304 or (reply.status == 200 and reply.reused) or _is_whole_page(reply)
 
 
 def _cookies(reply: Reply) -> dict[str, str]:

@@ -55,6 +55,7 @@ class Reply:
     private: bool = False  # the guard stopped it, and nothing was sent
     attempts: int = 1
     status_with_cookies: int | None = None  # as in `pages`
+    missing_page: dict[str, str] | None = None  # under --soft-404, the site's answer for a made-up URL
     rendered: str | None = None  # the page after its scripts ran
     size: int | None = None  # of a body that was downloaded, but is not at hand
     reused: bool = False  # nothing was sent, and a parser reads the rest from the lake: the body too, unless it is None

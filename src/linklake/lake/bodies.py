@@ -1,6 +1,6 @@
 """The stored bodies, a few megabytes at a time. DuckDB reads 2,048 rows at once, however large they are."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import pyarrow as pa
@@ -42,6 +42,14 @@ def pages_with_bodies(catalog: Catalog, table: str, columns: list[str]) -> Itera
         some = f"rowid >= {start} and rowid < {start + ROWS_AT_ONCE}"
         for page in catalog.rows(f"from {table} where content_hash is null and {some}"):
             yield dict.fromkeys(columns) | page
+
+
+def read_texts(catalog: Catalog, content_hashes: Iterable[str]) -> Iterator[tuple[str, bytes]]:
+    """Each of these bodies' hash and text, in UTF-8."""
+    catalog.connection.register("_wanted", pa.table({"content_hash": pa.array(list(content_hashes), pa.string())}))
+    for rows in read_bodies(catalog, "_wanted", ["content_hash", "text"]):
+        texts = rows["text"].cast(pa.binary()).to_pylist()
+        yield from zip(rows["content_hash"].to_pylist(), (text or b"" for text in texts), strict=True)
 
 
 def _take(catalog: Catalog, path: str, hashes: list[str]) -> list[int]:

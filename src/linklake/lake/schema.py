@@ -85,6 +85,11 @@ PAGES = table(
         INT,
         "For a redirect that sets a cookie: the last status on its host, with that sent back.",
     ),
+    (
+        "missing_page",
+        TEXT_MAP,
+        "Under `--soft-404`, on a site's first page: the url, status, title and so on of the answer for a made-up URL.",
+    ),
     ("content_hash", TEXT, "The key into `bodies`; null if no body is stored."),
     ("title", TEXT, "The title; null if there is none."),
     ("description", TEXT, "The meta description."),
@@ -106,6 +111,7 @@ PAGES = table(
     ),
     ("text_hash", TEXT, "A hash of the text; null if there is no text."),
     ("main_hash", TEXT, "A hash of the text without navigation and footer, or else without what its section shares."),
+    ("menu_text", TEXT, "The distinct lines of the text that are in navigation or a footer; null if none is marked."),
     ("anchor_ids", TEXTS, "The ids and anchor names that a fragment can point to."),
     ("fields", TEXTS_MAP, "For each `--select` name, the texts or attribute values of the matches."),
 )
@@ -194,7 +200,7 @@ REQUESTS = table(
     (
         "purpose",
         TEXT,
-        "`page`, `robots`, `render`, `redirect` (to send a cookie back) or `probe` (during an outage).",
+        "`page`, `robots`, `render`, `soft_404`, `redirect` (to send a cookie back) or `probe` (during an outage).",
     ),
     ("started_at", TIME, "When it began."),
     ("elapsed_ms", REAL, "How long it took."),

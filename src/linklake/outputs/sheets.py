@@ -1,16 +1,18 @@
 """Rows as CSV, Excel, JSON Lines or Parquet. Each writer returns what the user should be told."""
 
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 from datetime import date
 from pathlib import Path
+from typing import Any
 
 import duckdb
 from duckdb import DuckDBPyRelation as Relation
 from duckdb.func import FunctionNullHandling
 
 from linklake.errors import UsageError
-from linklake.lake.catalog import Catalog, literal
+from linklake.lake.catalog import Catalog, Connection, literal
 
 MAX_ROWS, MAX_CELL = 1_048_576, 32_767  # Excel's
 FIRST_DAY, LAST_DAY = date(1900, 3, 1), date(9999, 12, 30)  # Excel counts a 29 February 1900
@@ -44,9 +46,7 @@ def write_csv(catalog: Catalog, query: str, path: Path) -> list[str]:
 
 
 def write_xlsx(catalog: Catalog, query: str, path: Path) -> list[str]:
-    import xlsxwriter
-
-    flat, cut = _flattened(_rows(catalog, query)), 0
+    flat = _flattened(_rows(catalog, query))
     if (count := flat.shape[0]) >= MAX_ROWS:
         raise UsageError(
             f"{count:,} rows pass Excel's limit of {MAX_ROWS - 1:,}. Narrow the query, or use --format csv."
@@ -55,18 +55,36 @@ def write_xlsx(catalog: Catalog, query: str, path: Path) -> list[str]:
     zoned = [_quoted(n) for n, kind in zip(flat.columns, flat.types, strict=True) if kind.id.endswith("time zone")]
     plain = ", ".join(f"{name}::timestamp as {name}" for name in zoned)
     (flat.select(f"* replace ({plain})") if zoned else flat).create_view("_result")
-    options = {"constant_memory": True, "nan_inf_to_errors": True}
-    with xlsxwriter.Workbook(path, options | {"default_date_format": "yyyy-mm-dd hh:mm:ss"}) as book:
-        sheet = book.add_worksheet()
-        sheet.add_write_handler(str, lambda _, *cell: sheet.write_string(*cell))  # never a formula or a link
-        sheet.set_column(0, len(flat.columns) - 1, 20)
-        sheet.freeze_panes(1, 0)
-        sheet.write_row(0, 0, flat.columns, book.add_format({"bold": True}))
-        result = catalog.connection.execute("from _result")
-        for number, row in enumerate(iter(result.fetchone, None), 1):
-            cut += sum(isinstance(cell, str) and len(cell) > MAX_CELL for cell in row)
-            sheet.write_row(number, 0, map(_cell, row))
+    with open_workbook(path) as book:
+        cut = write_rows(add_sheet(book, dict.fromkeys(flat.columns, 20)), catalog.connection.execute("from _result"))
     return [f"Cells cut at Excel's limit of {MAX_CELL:,} characters: {cut:,}. CSV keeps them whole."] if cut else []
+
+
+def open_workbook(path: Path) -> Any:
+    import xlsxwriter
+
+    options = {"constant_memory": True, "nan_inf_to_errors": True, "default_date_format": "yyyy-mm-dd hh:mm:ss"}
+    return xlsxwriter.Workbook(path, options)
+
+
+def add_sheet(book: Any, widths: Mapping[str, int], name: str | None = None) -> Any:
+    """With a first row that names the columns."""
+    sheet = book.add_worksheet(name)
+    sheet.add_write_handler(str, lambda _, *cell: sheet.write_string(*cell))  # never a formula or a link
+    for column, width in enumerate(widths.values()):
+        sheet.set_column(column, column, width)
+    sheet.freeze_panes(1, 0)
+    sheet.write_row(0, 0, list(widths), book.add_format({"bold": True}))
+    return sheet
+
+
+def write_rows(sheet: Any, result: Connection) -> int:
+    """Returns the number of cells that were cut."""
+    cut = 0
+    for number, row in enumerate(iter(result.fetchone, None), 1):
+        cut += sum(isinstance(cell, str) and len(cell) > MAX_CELL for cell in row)
+        sheet.write_row(number, 0, map(_cell, row))
+    return cut
 
 
 def _cell(value: object) -> object:

@@ -64,7 +64,8 @@ def read_html(
         links, error = links[:MAX_LINKS], error or TOO_MANY_LINKS
 
     text = text_of(tree.body)
-    chrome = {line for node, name in regions[:100] if name in ("nav", "footer") for line in text_of(node).split("\n")}
+    menu_text = "\n".join([text_of(node) for node, name in regions[:100] if name in ("nav", "footer")])
+    chrome = dict.fromkeys(menu_text.split("\n")) if menu_text else {}
     root = next(tree.tags("html")).attrs
     code_lines = {line for node in islice(tree.tags("pre"), MAX_CODE_BLOCKS) for line in text_of(node).split("\n")}
     columns: dict[str, object] = {
@@ -80,6 +81,7 @@ def read_html(
         "word_count": count_words(text),
         "text_hash": (whole := text_hash(text)),
         "main_hash": text_hash("\n".join(filterfalse(chrome.__contains__, text.split("\n")))) if chrome else whole,
+        "menu_text": "\n".join(chrome).strip() or None,
         "anchor_ids": anchor_ids,
     }
     return Document("html", links, text, error, columns, nofollow="nofollow" in robots)

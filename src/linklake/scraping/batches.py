@@ -17,7 +17,7 @@ from linklake.settings import Settings
 from linklake.workers.limits import ParseLimits, Unreadable
 
 # The columns that a crawl of version 0.1 lacks.
-NEWER_OF_PAGES, NEWER_OF_LINKS = ("opt_outs", "headings"), ("tag", "hreflang", "alt")
+NEWER_OF_PAGES, NEWER_OF_LINKS = ("opt_outs", "headings", "menu_text"), ("tag", "hreflang", "alt")
 
 
 def _schema(table: Table, *names: str) -> pa.Schema:

@@ -82,6 +82,7 @@ class Settings(BaseModel):
     sitemaps: bool = setting(SCOPE, False, "Read the sitemaps in robots.txt, else /sitemap.xml.")
     feeds: bool = setting(SCOPE, False, "Read the RSS and Atom feeds that pages name in link tags.")
     assets: bool = setting(SCOPE, False, "Also request the images, scripts and styles of each page.")
+    soft_404: bool = setting(SCOPE, False, "Also ask each site for one made-up URL, for the audit's rule soft_404.")
     check_external: bool = setting(SCOPE, False, "Also request each target outside the scope, once.")
 
     max_depth: Depth = setting(LIMITS, 2, "Links to follow from a seed, or none. Redirects cost no depth.", "N")
@@ -158,11 +159,12 @@ class Settings(BaseModel):
     dask: DaskAddress = setting(
         RUNNING, None, "Fetch and parse on the Dask cluster with this scheduler, such as tcp://HOST:8786.", "ADDRESS"
     )
-    fail_on: Annotated[Literal["broken"] | None, NoneWord] = setting(
+    fail_on: Annotated[Literal["broken", "error", "warning"] | None, NoneWord] = setting(
         RUNNING,
         None,
-        "With `broken`, fail the run if a page is newly broken since the last crawl of related seeds.",
-        "broken",
+        "With `broken`, fail the run if a page is newly broken since the last crawl of related seeds. "
+        "With `error` or `warning`, if the audit has a finding of at least that severity.",
+        "broken|error|warning",
     )
 
     @field_validator("*", mode="wrap")

@@ -6,6 +6,7 @@ and text.
 """
 
 import re
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -13,7 +14,8 @@ from typing import NamedTuple
 from linklake.lake.catalog import literal
 
 SEVERITIES = ("error", "warning", "notice")
-FIELD = re.compile(r"^-- (severity|meaning|fix|needs): (.*)\n", re.M)
+FIELD = re.compile(r"^-- (severity|meaning|fix|needs|per): (.*)\n", re.M)
+BLANK = re.compile(r"\{([a-z_]+)\}")
 
 
 class Rule(NamedTuple):
@@ -23,6 +25,7 @@ class Rule(NamedTuple):
     fix: str
     needs: list[str]
     query: str
+    per: str = "page"  # or "link", if a page can have one finding for each target_url
 
 
 @cache
@@ -39,8 +42,9 @@ def _read(path: Path) -> Rule:
     return Rule(path.stem, needs=needs, query=FIELD.sub("", text), **fields)
 
 
-def with_rules(view: str) -> str:
-    """A view's SQL, with its blanks {findings} and {rules} filled in."""
+def fill_in(view: str, views: Mapping[str, Path]) -> str:
+    """A view's SQL, with its blanks filled in: {findings}, {rules}, and the name of any of these views."""
     findings = (f"select '{r.name}' as rule, '{r.severity}' as severity, * from (\n{r.query})" for r in rules())
     rows = (f"({n}, {', '.join(map(literal, rule[:4]))}, {rule.needs}::varchar[])" for n, rule in enumerate(rules()))
-    return view.replace("{findings}", "\nunion all by name\n".join(findings)).replace("{rules}", ",\n".join(rows))
+    own = {"findings": "\nunion all by name\n".join(findings), "rules": ",\n".join(rows)}
+    return BLANK.sub(lambda blank: own.get(blank[1]) or views[blank[1]].read_text(encoding="utf-8"), view)

@@ -1,19 +1,17 @@
 -- One row per thing that a rule may need of a crawl. why_not says why it is lacking, and left_out where it is lacking in part.
 -- Every rule needs `crawl`.
-with fetched as materialized (
-    from _audit_pages
-),
-
-seen as materialized (
-    select crawl_id, url, state, reason, via from urls
-),
+with pages as materialized (from temp.pages),
+urls as materialized (from temp.urls),
+crawls as materialized (from temp.crawls),
+_partial_sites as ({_partial_sites}),
+fetched as materialized ({_audit_pages}),
 
 -- Under monitor there are several. A feed crawl adds to a full one, whose settings count.
 audited as materialized (
     select crawl_id, state, settings::json as settings
     from crawls
     where kind in ('crawl', 'full') and state <> 'failed' and (
-        crawl_id in (select crawl_id from seen union select crawl_id from pages) or crawl_id = (from _latest)
+        crawl_id in (select crawl_id from urls union select crawl_id from pages) or crawl_id = (from _latest)
         or kind = 'full' and finished_at is null and (select kind <> 'crawl' from crawls semi join _latest using (crawl_id))
     )
 ),
@@ -25,9 +23,10 @@ crawl as (
         bool_and(coalesce((settings ->> 'assets') = 'true', false)) as assets,
         bool_and(coalesce((settings ->> 'assets') = 'true' or (settings ->> 'check_external') = 'true', false)) as named_targets,
         bool_and(coalesce((settings ->> 'sitemaps') = 'true', false)) as sitemaps,
+        bool_and(coalesce((settings ->> 'soft_404') = 'true', false)) as soft_404,
         max(try_cast(settings ->> 'max_depth' as integer)) as max_depth,
-        (select count(*) from seen where state = 'pending') as pending,
-        (select count(*) from seen where reason = 'max_depth') as too_deep
+        (select count(*) from urls where state = 'pending') as pending,
+        (select count(*) from urls where reason = 'max_depth') as too_deep
     from audited
 ),
 
@@ -35,12 +34,16 @@ page_counts as (
     select
         count(*) filter (is_page) as pages,
         count(*) filter (is_page and is_whole and not_indexable is null) as indexable,
-        count(*) filter (is_page and is_whole and headings is null) as without_headings
+        count(*) filter (is_page and is_whole and headings is null) as without_headings,
+        count(distinct site_of(url)) filter (is_page) as sites,
+        count(distinct site_of(url)) filter (
+            missing_page['status'] in ('200', '404', '410') or missing_page['redirect_url'] in (select url from fetched where is_page)
+        ) as answered
     from fetched
 ),
 
 targets as materialized (
-    select target_url, target_host, kind, bool_or(hreflang is not null) as has_hreflang, bool_or(tag is null and region is not null) as is_old
+    select target_url, kind, bool_or(hreflang is not null) as has_hreflang, bool_or(tag is null and region is not null) as is_old
     from links
     group by all
 ),
@@ -59,18 +62,20 @@ target_counts as (
     left join (
         select url, is_page from fetched where not turned_away
         union all
-        select url, null from seen where reason = 'robots_unreachable'
+        select url, null from urls where reason = 'robots_unreachable'
     ) on url = target_url
 ),
 
-host_counts as (
+site_counts as (
     select
         count(*) filter (not is_listed) as without_sitemap,
         count(*) filter (is_listed and is_partial) as partial,
         count(*) filter (is_listed and not is_partial) as whole
     from (
-        select host, host in (select target_host from targets where kind = 'sitemap') as is_listed, host in (from _partial_hosts) as is_partial
-        from (select distinct host from fetched where is_page)
+        select
+            site in (select site_of(target_url) from targets where kind = 'sitemap') as is_listed,
+            site in (from _partial_sites) as is_partial
+        from (select distinct site_of(url) as site from fetched where is_page)
     )
 )
 
@@ -106,15 +111,22 @@ from (
         _gap(
             'sitemaps',
             if(listed > 0, null, if(sitemaps, 'No sitemap was found.', 'No sitemap was read. Crawl with --sitemaps.')),
-            'No sitemap was found for ' || _counted(without_sitemap, 'host') || '.'
+            'No sitemap was found for ' || _counted(without_sitemap, 'site') || '.'
         ),
         _gap(
             'whole_sites',
             if(whole > 0, null, 'The crawl left out pages that may hold the links. Crawl with --max-depth none and no other limit.'),
-            'Not checked: ' || _counted(partial, 'host') || ' of which the crawl left pages out.'
+            'Not checked: ' || _counted(partial, 'site') || ' of which the crawl left pages out.'
         ),
         _gap('depth', if(too_deep > 0 and max_depth <= 4, 'The crawl stopped at --max-depth ' || max_depth || '. Raise it above 4.', null)),
-        _gap('probes', 'No site was asked for a missing page. Crawl with --soft-404.')
+        _gap(
+            'missing_pages',
+            case
+                when not soft_404 and answered = 0 then 'No site was asked for a made-up URL. Crawl with --soft-404.'
+                when answered = 0 then 'No site gave a clear answer for a made-up URL, or robots.txt forbade asking.'
+            end,
+            'Not checked: ' || _counted(sites - answered, 'site') || ' without a clear answer for a made-up URL.'
+        )
     ] as gaps
-    from crawl, page_counts, target_counts, host_counts
+    from crawl, page_counts, target_counts, site_counts
 )

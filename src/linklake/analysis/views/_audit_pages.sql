@@ -1,9 +1,10 @@
 -- One row per URL that was requested, with what the audit's rules read, and why a search engine would not index it.
 select
     url, host, parent_url, hops, redirect_url, elapsed_ms, title, description, h1, headings, canonical_url,
-    declared_lang, lang, word_count, content_hash, text_hash, main_hash,
+    declared_lang, lang, word_count, content_hash, text_hash, main_hash, missing_page,
     coalesce(kind = 'html' and status = 200, false) as is_page,
     error is null as is_whole,
+    reused is null as is_old,  -- `linklake extract` leaves this column as it is
     _turned_away(status, headers) is not null as turned_away,
     case
         when status is null then coalesce(error, 'no answer')

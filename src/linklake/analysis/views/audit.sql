@@ -1,12 +1,15 @@
 -- One row per finding, on the page where it is fixed; the most severe first, and then by the pages that link there.
 -- The rules are in ../audit/rules. They read these steps, so that the links are scanned only a few times.
-with recursive fetched as materialized (
-    from _audit_pages
-),
-
-chains as materialized (
-    from _chains
-),
+-- As steps, the views in braces share one reading of `pages` and `urls`, which halves the time to plan the query.
+with recursive pages as materialized (from temp.pages),
+urls as materialized (from temp.urls),
+_chains as materialized ({_chains}),
+redirect_chains as not materialized ({redirect_chains}),
+_failures as ({_failures}),
+_partial_sites as ({_partial_sites}),
+broken_fragments as ({broken_fragments}),
+near_duplicates as ({near_duplicates}),
+fetched as materialized ({_audit_pages}),
 
 own_hosts as materialized (
     select distinct host from fetched where is_page or parent_url is null
@@ -23,16 +26,17 @@ troubled as materialized (
         from _failures
         group by url
     )
-    full join chains using (url)
+    full join _chains using (url)
 ),
 
 troubled_links as materialized (
     select
         source_url, target_url, if(kind in ('asset', 'canonical'), kind, 'link') as role, internal,
         failure, final_url, arg_min(text, position) as text
-    from links
+    -- Without coalesce, DuckDB may turn the test into a join that holds all links in memory.
+    from (from links where coalesce(target_url in (select url from troubled), false))
     join troubled on troubled.url = target_url
-    where kind not in ('redirect', 'form', 'other', 'sitemap') and source_host in (from own_hosts)
+    where kind not in ('redirect', 'form', 'other', 'sitemap') and coalesce(source_host in (from own_hosts), false)
     group by all
 ),
 
@@ -48,10 +52,10 @@ first_redirects as materialized (
 
 special_links as materialized (
     select source_url, target_url, kind, tag, alt, hreflang
-    from links
+    from (from links where kind <> 'a' union all from links where hreflang is not null and kind = 'a')
     where (
         kind in ('sitemap', 'alternate')
-        or kind = 'a' and hreflang is not null and contains(rel, 'alternate')
+        or kind = 'a' and contains(rel, 'alternate')
         or kind = 'asset' and tag = 'img' and alt is null
         or kind in ('asset', 'frame') and source_url ^@ 'https:' and target_url ^@ 'http:'
     ) and (kind = 'sitemap' or source_host in (from own_hosts))
@@ -61,7 +65,7 @@ special_links as materialized (
 alternates as materialized (
     select distinct source_url, coalesce(final_url, target_url) as page, kind, hreflang
     from special_links
-    left join chains on chains.url = target_url
+    left join _chains as chains on chains.url = target_url
     where kind in ('a', 'alternate') and (hreflang is not null or tag is null)
 ),
 
@@ -98,11 +102,11 @@ steps as materialized (
         from links
         where kind in ('a', 'next', 'frame', 'refresh')
     )
-    left join (select hash(url) as target, hash(final_url) as final from chains) using (target)
+    left join (select hash(url) as target, hash(final_url) as final from _chains) using (target)
 ),
 
 clicks (page, clicks) using key (page) as (
-    select distinct hash(coalesce(final_url, url)), 0 from fetched left join chains using (url) where parent_url is null
+    select distinct hash(coalesce(final_url, url)), 0 from fetched left join _chains using (url) where parent_url is null
 
     union all
 
@@ -115,7 +119,7 @@ clicks (page, clicks) using key (page) as (
 linked as (
     select target as page, count(distinct source) as inlinks from steps where counts and source <> target group by target
     union all
-    select hash(target_url), count(distinct source_url) from troubled_links semi join chains on url = target_url group by all
+    select hash(target_url), count(distinct source_url) from troubled_links semi join _chains on url = target_url group by all
 ),
 
 findings as (

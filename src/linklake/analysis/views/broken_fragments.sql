@@ -16,28 +16,23 @@ stubs as (
     left join landings using (target_url)
 ),
 
-own_anchors as (
-    select url as page, unnest(anchor_ids) as id from whole
+-- Hashing first keeps text out of the joins.
+anchors as materialized (
+    select hash(hash(page), unnest(anchor_ids)) as anchor
+    from (select url as page, anchor_ids from whole union all select page, anchor_ids from stubs join whole on url = next_page)
 ),
 
-anchors as (
-    from own_anchors
-    union all
-    select stubs.page, id from stubs join own_anchors on own_anchors.page = next_page
-),
-
-wanted as (
-    -- What follows :~: is a text to highlight, and #/ and #! are routes for scripts.
-    select target_url, fragment, page, split_part(fragment, ':~:', 1) as id
-    from (select distinct target_url, fragment from links where kind = 'a' and fragment is not null)
-    join landings using (target_url)
-    where page not in (select page from stubs where next_page is null) and lower(id) not in ('', 'top') and id[1] not in ('/', '!')
-),
-
-missing as (
-    select target_url, fragment
-    from (from wanted anti join anchors using (page, id)) as wanted
-    anti join anchors on anchors.page = wanted.page and anchors.id = try(url_decode(wanted.id))
+-- What follows :~: is a text to highlight, and #/ and #! are routes for scripts.
+missing as materialized (
+    select source_url, target_url, fragment, text, page, split_part(fragment, ':~:', 1) as id
+    from links
+    join (from landings where page not in (select page from stubs where next_page is null)) using (target_url)
+    where kind = 'a' and fragment is not null and not coalesce(hash(hash(page), fragment) in (from anchors), false)
 )
 
-select source_url, target_url, fragment, text from links semi join missing using (target_url, fragment) where kind = 'a'
+select source_url, target_url, fragment, text
+from missing
+where case
+    when lower(id) in ('', 'top') or id[1] in ('/', '!') then false
+    else hash(hash(page), id) not in (from anchors) and hash(hash(page), try(url_decode(id))) not in (from anchors)
+end

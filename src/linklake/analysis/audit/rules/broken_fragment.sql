@@ -1,6 +1,7 @@
 -- severity: warning
 -- meaning: A link names a place on a page, after #, that the page does not have.
 -- fix: Correct the fragment, or give the target's element that id.
+-- per: link
 select
     source_url as url,
     target_url || '#' || fragment || ': no such anchor' as detail,

@@ -7,4 +7,4 @@ from indexable
 semi join (from special_links where kind = 'sitemap') on target_url = url
 anti join clicks on page = hash(url)
 -- Where pages were left out, one of those may hold the link.
-where host not in (select host from _partial_hosts)
+where site_of(url) not in (select site from _partial_sites)

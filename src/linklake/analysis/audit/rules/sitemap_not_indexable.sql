@@ -1,6 +1,7 @@
 -- severity: warning
 -- meaning: A sitemap lists a URL that fails, redirects, says noindex, names another as canonical, or is disallowed by robots.txt.
 -- fix: Take the URL out of the sitemap, or make it indexable.
+-- per: link
 -- needs: sitemaps
 select distinct source_url as url, target_url || ': ' || reason as detail, target_url
 from special_links

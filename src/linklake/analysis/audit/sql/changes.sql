@@ -1,0 +1,41 @@
+-- One row per finding that only one of two crawls has. It is fixed only if the later crawl could have found it again.
+with old_pages as materialized (
+    from read_parquet({old_pages})
+),
+
+sides as materialized (
+    select *, if(list_contains({per_link}, rule), target_url, null) as link
+    from (
+        select *, false as is_old from audit where {compared}
+        union all
+        select *, true from read_parquet({old_findings}) where {compared}
+    )
+    where {in_run}
+),
+
+seen as materialized (
+    select url, state = 'fetched' and status < 500 and _turned_away(status, headers) is null as answered
+    from urls
+    left join (select url, status, headers from pages) using (url)
+),
+
+differing as (
+    from sides
+    window same as (partition by _upper_escapes(url), rule, _upper_escapes(link))
+    qualify min(is_old) over same = max(is_old) over same
+)
+
+select
+    case
+        when not is_old then 'new'
+        when page.url is not null and page.answered is not true then 'not_revisited'
+        -- A page that no link leads to any more is gone, unless the crawl left out pages that may link to it.
+        when page.url is null and site_of(differing.url) in (select site from _partial_sites) then 'not_revisited'
+        when page.url is null and site_of(differing.url) not in (select site_of(url) from seen where answered) then 'not_revisited'
+        when target.url in (from old_pages) and target.answered is not true then 'not_revisited'
+        else 'fixed'
+    end as change,
+    differing.url, rule, severity, detail, inlinks
+from differing
+left join seen as page on page.url = differing.url
+left join seen as target on target.url = split_part(link, '#', 1)

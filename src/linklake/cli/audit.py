@@ -1,0 +1,51 @@
+import argparse
+import sys
+from pathlib import Path
+
+from linklake.analysis.audit.findings import EXAMPLES, Findings
+from linklake.analysis.connection import open_catalog
+from linklake.cli.output import output_file, say
+from linklake.errors import UsageError
+from linklake.lake.layout import Lake
+from linklake.outputs.audit import write_csv, write_xlsx
+
+EXAMPLE = "linklake audit --out audit.xlsx --fail-on error"
+WRITERS = {".xlsx": write_xlsx, ".csv": write_csv}
+
+
+def declare(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--out",
+        type=Path,
+        metavar="FILE",
+        help="Also write all findings: as .xlsx, with a summary sheet and a sheet a rule, or as .csv.",
+    )
+    parser.add_argument(
+        "--fail-on",
+        choices=["error", "warning"],
+        help="Exit with status 1 if there is a finding of at least this severity, or the crawl has not finished.",
+    )
+    parser.add_argument(
+        "--examples",
+        type=int,
+        default=EXAMPLES,
+        metavar="N",
+        help=f"Findings to show of each rule. Default: {EXAMPLES}.",
+    )
+
+
+def run(arguments: argparse.Namespace) -> None:
+    if arguments.out and arguments.out.suffix.lower() not in WRITERS:
+        raise UsageError(f"--out {arguments.out} names no format. Give a file that ends in .xlsx or .csv.")
+    if not 0 <= arguments.examples <= 10**9:
+        raise UsageError(f"--examples {arguments.examples} is no number of findings. Give 0 or more.")
+    findings = Findings(open_catalog(Lake(arguments.lake)))
+    if arguments.out:
+        with output_file(arguments.out) as path:
+            notes = WRITERS[arguments.out.suffix.lower()](findings, path)
+        say("\n".join([*notes, f"Wrote {arguments.out}."]), file=sys.stderr)
+    try:
+        say("\n".join(findings.lines(arguments.examples)))
+        sys.stdout.flush()
+    finally:  # a reader that stops early, such as `head`, must not turn a failure into a pass
+        findings.require_none(arguments.fail_on)
