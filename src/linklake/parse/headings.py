@@ -4,17 +4,14 @@ from selectolax.lexbor import LexborNode
 
 from linklake.parse.document import tidy
 from linklake.parse.text import BREAK
-from linklake.parse.tree import Tree
+from linklake.parse.tree import HEADING_IDS, Tree
 
-LEVELS = {f"h{level}": level for level in range(1, 7)}
 MAX_HEADINGS = 1_000
 
 
 def read_headings(tree: Tree) -> list[tuple[int, str | None]]:
     """Each one's level and text, in document order, from a tree whose blocks are marked."""
-    present = [tag for tag in LEVELS if tag in tree]
-    nodes = tree.css(f":is({', '.join(present)})") if len(present) > 1 else list(tree.tags(*present))
-    return [(LEVELS[node.tag or ""], _text(node)) for node in nodes[:MAX_HEADINGS]]
+    return [(HEADING_IDS[node.tag_id], _text(node)) for node in tree.headings[:MAX_HEADINGS]]
 
 
 def _text(heading: LexborNode) -> str | None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from linklake.analysis.audit.rulebook import SEVERITIES
-from linklake.analysis.summary import count
+from linklake.analysis.wording import count
 from linklake.errors import CrawlError
 from linklake.lake.catalog import Catalog
 

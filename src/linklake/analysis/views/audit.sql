@@ -52,7 +52,7 @@ first_redirects as materialized (
 
 special_links as materialized (
     select source_url, target_url, kind, tag, alt, hreflang
-    from (from links where kind <> 'a' union all from links where hreflang is not null and kind = 'a')
+    from (from links where kind <> 'a' union all from links where kind = 'a' and rel is not null)
     where (
         kind in ('sitemap', 'alternate')
         or kind = 'a' and contains(rel, 'alternate')
