@@ -1,9 +1,10 @@
 """Puts what was read from stored pages into the lake, in the place of earlier results of the same names."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from linklake.lake import parquet
 from linklake.lake.catalog import ALL_COLUMNS, Catalog, literal, nulls, scan, statement
@@ -50,8 +51,10 @@ class Results:
 
     def _links(self, old: Path | None, _: list[Path]) -> Iterable[pa.RecordBatch]:
         filled = ", ".join(f"coalesce(old.{name}, new.{name}) as {name}" for name in NEWER_OF_LINKS)
-        links = _whole(LINKS, scan([old], ALL_COLUMNS)) if old else None
-        return self._rows(statement("scraping/filled_links", links=links, filled=filled)) if old else ()
+        query = statement("scraping/filled_links", links=_whole(LINKS, "_old"), filled=filled)
+        for rows in _whole_pages(parquet.read(old)) if old else ():
+            self.catalog.connection.register("_old", rows)
+            yield from self._rows(query)
 
     def _records(self, old: Path | None, pages: list[Path]) -> Iterable[pa.RecordBatch]:
         if old:
@@ -75,3 +78,14 @@ class Results:
 def _whole(table: Table, rows: str) -> str:
     """With the columns that an older file lacks."""
     return f"select {nulls(table)} where false union all by name from {rows}"
+
+
+def _whole_pages(groups: Iterable[pa.Table]) -> Iterator[pa.Table]:
+    """A page's links lie together, but a row group may end among them."""
+    held: list[pa.Table] = []
+    for group in filter(len, groups):
+        is_last = pc.field("source_url") == group["source_url"][-1]
+        rows = pa.concat_tables([*held, group])
+        yield rows.filter(~is_last)
+        held = [rows.filter(is_last)]
+    yield from held

@@ -9,6 +9,7 @@ new as (
     select *, target_url as target,
         row_number() over (partition by source_url, target, kind order by position) as occurrence
     from _new_links
+    where source_url in (select source_url from _old)
 )
 
 select old.* exclude (target, occurrence) replace ({filled})
