@@ -9,12 +9,13 @@ from linklake.urls.normalize import normalize
 
 STRING = r""""(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?"""
 COMMENT = r"/\*.*?(?:\*/|\Z)"
-# Comments, other strings and namespaces are matched only to be passed over.
+# Comments, other strings and namespaces are matched only to be passed over. Each branch begins with a mark, and
+# looks back for a function's name, which lets `re` skip to the next mark without trying each branch.
 TOKEN = re.compile(
     rf"""{COMMENT}|@namespace[^;{{]*+|{STRING}
-    |(?:(?<![\w-])url\(\s*+|@import(?:\s|{COMMENT})*+)(?P<quoted>{STRING})
-    |(?<![\w-])url\(\s*+(?P<bare>(?:[^\s"'()\\]|\\[\da-f]{{1,6}}\s?|\\.)*+)\s*+\)
-    |image-set\((?=(?P<set>(?:{STRING}|\([^()]*+\)|[^()"'])*+))""",
+    |@import(?:\s|{COMMENT})*+(?P<imported>{STRING})
+    |\((?<=url\()(?<![\w-]....)\s*+(?:(?P<quoted>{STRING})|(?P<bare>(?:[^\s"'()\\]|\\[\da-f]{{1,6}}\s?|\\.)*+)\s*+\))
+    |\((?<=image-set\()(?=(?P<set>(?:{STRING}|\([^()]*+\)|[^()"'])*+))""",
     re.I | re.S | re.X,
 )
 IN_IMAGE_SET = re.compile(rf"""\((?:{STRING}|[^()"'])*+\)|({STRING})""", re.S)
@@ -31,7 +32,9 @@ def read_css(url: str, headers: Mapping[str, str], body: bytes, keep_session_ids
 def urls_in_css(css: str) -> Iterator[str]:
     """As written. One that is only a fragment names a part of the page, and is left out."""
     for token in TOKEN.finditer(css):
-        strings = IN_IMAGE_SET.findall(token["set"]) if token["set"] else [token["quoted"]]
+        if not token.lastgroup:
+            continue
+        strings = IN_IMAGE_SET.findall(token["set"]) if token["set"] else [token["quoted"] or token["imported"]]
         for href in [token["bare"], *(string[1:].removesuffix(string[0]) for string in strings if string)]:
             if href and not href.startswith("#"):
                 yield ESCAPE.sub(_unescape, href)

@@ -5,14 +5,13 @@ from collections.abc import Iterator, Mapping
 
 from bs4 import BeautifulSoup, Tag
 from bs4.element import NavigableString, PreformattedString
-from bs4.filter import SoupStrainer
 
 from linklake.settings.selectors import Selector, read_selectors
 
 
-def soup_of(html: str, only: list[str] | None = None) -> BeautifulSoup:
+def soup_of(html: str) -> BeautifulSoup:
     with warnings.catch_warnings(action="ignore"):  # it warns of pages that look like XML or like a URL
-        return BeautifulSoup(html, "lxml", parse_only=SoupStrainer(only) if only else None)
+        return BeautifulSoup(html, "lxml")
 
 
 def select_fields(html: str, selectors: Mapping[str, str]) -> dict[str, list[str]]:

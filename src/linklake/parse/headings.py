@@ -1,17 +1,20 @@
 """A page's outline."""
 
+from itertools import islice
+
 from selectolax.lexbor import LexborNode
 
 from linklake.parse.document import tidy
 from linklake.parse.text import BREAK
-from linklake.parse.tree import HEADING_IDS, Tree
+from linklake.parse.tree import Tree
 
+LEVELS = {f"h{level}": level for level in range(1, 7)}
 MAX_HEADINGS = 1_000
 
 
 def read_headings(tree: Tree) -> list[tuple[int, str | None]]:
     """Each one's level and text, in document order, from a tree whose blocks are marked."""
-    return [(HEADING_IDS[node.tag_id], _text(node)) for node in tree.headings[:MAX_HEADINGS]]
+    return [(LEVELS[node.tag or ""], _text(node)) for node in islice(tree.in_order(LEVELS), MAX_HEADINGS)]
 
 
 def _text(heading: LexborNode) -> str | None:

@@ -36,8 +36,8 @@ def language(text: str, code_lines: Collection[str] = ()) -> str | None:
 def _prose(text: str, code_lines: Collection[str]) -> str:
     lines = text.split("\n")
     # Some scripts say as much in a third of the characters.
-    long = [line for line in lines if len(line) >= (PROSE_LINE if line.isascii() else PROSE_LINE // 3)]
-    prose = " ".join([line for line in long if line not in code_lines])
+    long = [line for line in lines if len(line) >= PROSE_LINE or (not line.isascii() and 3 * len(line) >= PROSE_LINE)]
+    prose = " ".join([line for line in long if line not in code_lines] if code_lines else long)
     if len(prose) >= PROSE_TEXT:
         return prose
     rest = " ".join([line for line in lines if line not in code_lines])

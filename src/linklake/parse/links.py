@@ -8,16 +8,18 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborNode
 
 from linklake.parse.css import urls_in_css
-from linklake.parse.document import MAX_LINKS, Link, tidy
+from linklake.parse.document import MAX_LINKS, MAX_TEXT, Link, tidy
 from linklake.parse.landmarks import Region
 from linklake.parse.text import BREAK
 from linklake.parse.tree import Tree
-from linklake.parse.url_attributes import selector_for, urls_in_tag
-from linklake.urls.normalize import normalize
+from linklake.parse.url_attributes import KINDS, selector_for, urls_in_tag
+from linklake.urls.normalize import normalize, origin_of
 
-PLAIN = {"href", "class", "id", "title", "name", "target", "accesskey"}  # attributes that add nothing to a link
+TELLING = frozenset({*KINDS, "rel", "hreflang", "alt"} - {"href"})  # the attributes that add something to a link
 REFRESH = re.compile(r"""\s*[\d.]+(?=[;,\s])\s*[;,]?\s*(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.+))""", re.I | re.S)
 MAX_CACHED = 1_000  # characters in a tag's attributes; data: URLs are far longer
+MOST_KNOWN = 500
+FROM_ROOT = ("/", "http://", "https://")  # such links are the same on all pages of a site
 BLANKS = "".join(map(chr, range(33)))
 
 # Cloudflare puts this in the place of a mailto link, and its script puts the link back.
@@ -36,6 +38,7 @@ class LinkReader:
         self.base = (declared and normalize(declared, url, encoding, keep_session_ids=True)) or url
         path = self.base.partition("?")[0]
         self.folder = path[: path.rindex("/") + 1]
+        self.root, self._known = f"{origin_of(self.base)}/", _known_in(self.folder, encoding, keep_session_ids)
 
     def refresh(self, content: str) -> list[Link]:
         """The link in a Refresh header or meta tag (HTML Standard, 4.2.5.3)."""
@@ -48,15 +51,15 @@ class LinkReader:
         """From a tree whose blocks are marked, until just past MAX_LINKS. This is most of a page's cost in Python."""
         region_of = {node.mem_id: name for landmark, name in regions for node in landmark.css(self.selector)}
         links: list[Link] = []
+        known, nofollow = self._known, self.nofollow
         for node in self.tree.css(self.selector):
             attributes, region = node.attributes, region_of.get(node.mem_id, "main") if region_of else "main"
-            if node.tag == "a" and attributes.keys() <= PLAIN:  # nine links in ten
-                target, fragment = self._resolve(attributes["href"] or "") if "href" in attributes else (None, None)
-                if target:
-                    row = target, "a", fragment, _text(node), None, self.nofollow, region, None, "a", None, None
-                    links.append(_new_link(row))
-            else:
+            if node.tag != "a" or not TELLING.isdisjoint(attributes):
                 links += self._links_of(node, attributes, region)
+            elif "href" in attributes:  # nine links in ten
+                target, fragment = known.get(href := attributes["href"] or "") or self._resolve(href)
+                if target:
+                    links.append(_new_link((target, "a", fragment, _text(node), None, nofollow, region, None, "a", None, None)))
             if len(links) > MAX_LINKS:
                 break
         return links
@@ -66,11 +69,11 @@ class LinkReader:
         is_small = sum(map(len, filter(None, attributes.values()))) <= MAX_CACHED
         found, rel, nofollow, hreflang, alt = (_read_cached if is_small else _read_tag)(tag, *attributes.items())
         if tag == "style":
-            found += tuple((href, "asset") for href in urls_in_css(self.styles.get(node.mem_id, "")))
+            found += tuple(_elsewhere((href, "asset") for href in urls_in_css(self.styles.get(node.mem_id, ""))))
         nofollow, links = nofollow or self.nofollow, {}
         for href, kind in found:
-            target, fragment = self._resolve(href)
-            if target and (kind == "a" or href.strip(BLANKS).partition("#")[0]):  # only a link can lead to its own page
+            target, fragment = self._known.get(href) or self._resolve(href)
+            if target:
                 text = (_text(node) if kind == "a" else None) or alt or None
                 row = target, kind, fragment, text, rel, nofollow, region, None, tag, hreflang, alt
                 links[target, kind] = _new_link(row)
@@ -80,8 +83,19 @@ class LinkReader:
         """The URL and the fragment."""
         href, mark, fragment = written.strip(BLANKS).partition("#")
         # Only these depend on more than the folder. "http:" and "http:?a" count as relative too.
-        base = self.base if not href or href[0] == "?" or href[-1] == ":" or ":?" in href else self.folder
-        return _target(href + mark, base, self.encoding, self.keep_session_ids), fragment or None
+        if not href or href[0] == "?" or href[-1] == ":" or ":?" in href:
+            return _target(href + mark, self.base, self.encoding, self.keep_session_ids), fragment or None
+        base = self.root if href.startswith(FROM_ROOT) else self.folder
+        found = _target(href + mark, base, self.encoding, self.keep_session_ids), fragment or None
+        if len(self._known) < MOST_KNOWN and len(written) <= MAX_CACHED:
+            self._known[written] = found
+        return found
+
+
+@lru_cache(maxsize=64)
+def _known_in(folder: str, encoding: str, keep_session_ids: bool) -> dict[str, tuple[str | None, str | None]]:
+    """What was resolved on other pages in a folder, which share most of their links."""
+    return {}
 
 
 class TagReading(NamedTuple):
@@ -96,7 +110,7 @@ def _read_tag(tag: str, *pairs: tuple[str, str | None]) -> TagReading:
     attributes = dict(pairs)
     rel = tidy((attributes.get("rel") or "").lower())
     return TagReading(
-        urls=tuple(urls_in_tag(tag, attributes, rel)),
+        urls=tuple(_elsewhere(urls_in_tag(tag, attributes, rel))),
         rel=rel,
         nofollow=rel is not None and "nofollow" in rel.replace(",", " ").split(),
         hreflang=tidy(attributes.get("hreflang")),
@@ -104,17 +118,22 @@ def _read_tag(tag: str, *pairs: tuple[str, str | None]) -> TagReading:
     )
 
 
+def _elsewhere(urls: Iterable[tuple[str, str]]) -> Iterable[tuple[str, str]]:
+    """Only a link can lead to its own page."""
+    return ((href, kind) for href, kind in urls if kind == "a" or href.strip(BLANKS).partition("#")[0])
+
+
 _read_cached = lru_cache(maxsize=4_000)(_read_tag)  # a site's template repeats its tags on every page
 
 
-@lru_cache(maxsize=20_000)  # pages in one folder share most of their links
+@lru_cache(maxsize=20_000)
 def _target(href: str, base: str, encoding: str, keep_session_ids: bool) -> str | None:
     url = normalize(href, base, encoding, keep_session_ids)
     return None if url and DISGUISED_EMAIL in url else url
 
 
 def _text(anchor: LexborNode) -> str | None:
-    return tidy((anchor.text_lexbor() or "").replace(BREAK, " ")) or _alt(anchor)
+    return " ".join((anchor.text_lexbor() or "").replace(BREAK, " ").split())[:MAX_TEXT] or _alt(anchor)
 
 
 def _alt(anchor: LexborNode) -> str | None:

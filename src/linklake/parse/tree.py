@@ -2,32 +2,30 @@
 
 import itertools
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from operator import attrgetter
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
-
-# By tag id, each heading's level.
-HEADING_IDS = {LexborHTMLParser(f"<h{level}>").css(f"h{level}")[0].tag_id: level for level in range(1, 7)}
 
 
 class Tree:
     def __init__(self, html: str) -> None:
-        parsed = LexborHTMLParser(
-            html, options=LexborDocumentOptions.WO_EVENTS
-        )  # events make a long <select> quadratic
-        self.css, self.body = parsed.css, parsed.body
-        self.headings: list[LexborNode] = []  # of all levels, in document order
-        groups = defaultdict(list, dict.fromkeys(HEADING_IDS, self.headings))
-        for node in parsed.tags("*"):
-            groups[node.tag_id].append(node)
-        groups.update({tag_id: [] for tag_id in HEADING_IDS})
-        for node in self.headings:
-            groups[node.tag_id].append(node)
-        self._by_tag = {nodes[0].tag: nodes for nodes in groups.values() if nodes}
+        # Events make a long <select> quadratic.
+        parsed = LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
+        self.css, self.body, self._nodes = parsed.css, parsed.body, parsed.tags("*")
+        self._tag_ids, groups = list(map(attrgetter("tag_id"), self._nodes)), defaultdict(list)
+        for tag_id, node in zip(self._tag_ids, self._nodes, strict=True):
+            groups[tag_id].append(node)
+        self._by_tag = {nodes[0].tag: nodes for nodes in groups.values()}
 
     def __contains__(self, tag: str) -> bool:
         return tag in self._by_tag
 
     def tags(self, *names: str) -> Iterator[LexborNode]:
         """Name by name, and in document order within each."""
-        return itertools.chain(*(self._by_tag[name] for name in names if name in self._by_tag))
+        return itertools.chain(*[self._by_tag[name] for name in names if name in self._by_tag])
+
+    def in_order(self, names: Iterable[str]) -> Iterator[LexborNode]:
+        """In document order, at a quarter of the cost of a selector."""
+        wanted = {self._by_tag[name][0].tag_id for name in names if name in self._by_tag}
+        return itertools.compress(self._nodes, map(wanted.__contains__, self._tag_ids))

@@ -7,10 +7,12 @@ from typing import Any, NamedTuple
 from babel import Locale
 from bs4 import Tag
 from requests.utils import parse_header_links
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
 from linklake.parse.document import tidy
 from linklake.parse.encoding import decode
 from linklake.parse.fields import soup_of
+from linklake.parse.nesting import within_limits
 from linklake.parse.url_attributes import link_kind
 from linklake.urls.normalize import normalize
 
@@ -18,6 +20,8 @@ MAX_TITLE, MAX_DESCRIPTION, MAX_KEYWORD, MAX_ITEMS = 200, 1_000, 100, 50
 KEPT_METAS = re.compile(
     r"author|generator|application-name|robots|copyright|publisher|(og|twitter|dc|dcterms|geo)[:.].+"
 )
+RELS = ("canonical", "alternate", "feed", "pingback", "webmention")
+DECLARATIONS = f":is(meta, base, :is(link, a):is({', '.join(f'[rel*={rel} i]' for rel in RELS)}))"
 LANGUAGE_METAS = ("content-language", "language", "dc.language", "dcterms.language", "og:locale")
 # ISO 639-1 codes, by themselves and by the language's English name.
 LANGUAGES = {
@@ -36,7 +40,7 @@ class StartPage(NamedTuple):
 
 def read_profile(page: StartPage) -> dict[str, Any]:
     """The page's share of a row in `sites`."""
-    soup = soup_of(decode(page.url, page.headers, page.body)[1], only=["meta", "link", "base", "a"])
+    soup = soup_of(_declarations(decode(page.url, page.headers, page.body)[1]))
     metas = _metas(soup.find_all("meta"))
     base = next((normalize(str(tag["href"]), page.url) for tag in soup.find_all("base", href=True)), None) or page.url
     tags = [{name: tag.get_attribute_list(name) for name in tag.attrs} for tag in soup.find_all(rel=True, href=True)]
@@ -65,6 +69,12 @@ def read_profile(page: StartPage) -> dict[str, Any]:
         "linkbacks": _few(link["href"] for link in links if re.search("(?i)pingback|webmention", link.get("rel", ""))),
         "meta": {name: first(name)[:MAX_DESCRIPTION] for name in _few(n for n in metas if KEPT_METAS.fullmatch(n))},
     }
+
+
+def _declarations(html: str) -> str:
+    """The tags that describe a page, wherever they stand. BeautifulSoup would take much longer to find them."""
+    parsed = LexborHTMLParser(within_limits(html)[0], options=LexborDocumentOptions.WO_EVENTS)
+    return "".join(node.html or "" for node in parsed.css(DECLARATIONS))
 
 
 def language_code(text: str) -> str | None:
