@@ -55,7 +55,7 @@ def run_crawl(make_spec: MakeSpec, seeds: list[str], settings: Settings) -> Summ
             profile(active)
             if has_pages(active.lake, active.crawl_id):
                 active.progress.begin("rank")
-                rank(active.lake, settings.ranks)
+                rank(active.lake, settings.ranks, since=active.crawl_id)
         if summary.state == "finished" and summary.crawl_id > 1:
             compare(active.lake, settings.fail_on)
         if settings.fail_on in SEVERITIES and summary.state != "failed" and session.stop_reason in (None, "max_time"):

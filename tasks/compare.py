@@ -18,7 +18,7 @@ def compare(lake: Lake, fail_on: str | None, since: datetime | None = None) -> N
 
     Under monitor, the sites count whose full crawl has finished since that time.
     """
-    catalog = open_catalog(lake, memory_limit="600MB")
+    catalog = open_catalog(lake, 0 if since else _first_needed(lake), memory_limit="600MB")
     with catalog.connection:
         diff = Diff(catalog, f"changes where site_of(url) in ({finished_sites(since)})" if since else "changes")
         reason = None if diff.counts or catalog.monitored else why_no_comparison(catalog)
@@ -30,6 +30,17 @@ def compare(lake: Lake, fail_on: str | None, since: datetime | None = None) -> N
             lines += ["", *findings]
         post_markdown(as_code(lines), key="crawl-changes")
         diff.require_none(fail_on)
+
+
+def _first_needed(lake: Lake) -> int:
+    """The related crawl is mostly a recent one, so a year of others need not be read to find it."""
+    since, span = max(lake.published()), 1
+    while (since := max(0, since - span)) > 0:
+        catalog, span = open_catalog(lake, since, memory_limit="600MB"), 4 * span
+        with catalog.connection:
+            if catalog.execute("from _previous").fetchall() != [(None,)]:
+                break
+    return since
 
 
 def _changed_findings(catalog: Catalog, since: datetime | None) -> list[str]:

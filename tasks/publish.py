@@ -14,7 +14,7 @@ def publish(crawl: ActiveCrawl, abandon: bool = False) -> Summary:
     """Compact a crawl that is over into a few large files, or mark it paused, and report on it."""
     crawl.progress.begin("publish")
     finish(crawl, *outcome(crawl, abandon))
-    catalog = open_catalog(crawl.lake, memory_limit="250MB")
+    catalog = open_catalog(crawl.lake, crawl.crawl_id, memory_limit="250MB")
     with catalog.connection:
         summary = summarize(catalog, crawl.crawl_id)
     post_summary(summary)

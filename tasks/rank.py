@@ -9,14 +9,14 @@ from linklake.runtime.retries import PLAIN
 
 
 @task(task_run_name="rank", **PLAIN)
-def rank(lake: Lake, wanted: bool = True) -> int:
+def rank(lake: Lake, wanted: bool = True, since: int = 0) -> int:
     """Write page_ranks, host_ranks and domain_ranks for the latest crawl. Returns the number of pages ranked."""
     ranked: dict[Table, list[pa.Table]] = {PAGE_RANKS: [], HOST_RANKS: [], DOMAIN_RANKS: []}
     try:
         if wanted:
             from linklake.analysis.ranks import rank_lake  # scipy would delay the first request
 
-            ranked = {table: [rows] for table, rows in rank_lake(lake).items()}
+            ranked = {table: [rows] for table, rows in rank_lake(lake, since).items()}
     finally:  # also if this failed, since an earlier crawl's ranks would pass for this one's
         for table, pieces in ranked.items():
             snapshots.replace(lake, table, pieces)

@@ -18,6 +18,7 @@ NAMES = (
     "frontier",
     "small",
     "views",
+    "year",
     "audit",
     "ranks",
     "content",

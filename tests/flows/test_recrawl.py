@@ -1,5 +1,7 @@
 import shutil
 
+import pyarrow.parquet as pq
+
 from support.lakes import Crawled
 from support.listings import FEED_TAG, cached, rss
 from support.processes import cli
@@ -50,3 +52,23 @@ def test_prune_drops_old_crawls_and_the_bodies_that_only_they_used(web, lake):
     assert lake.crawl(site).snapshot()[:3] == latest
     assert site.hits[-2].status == 304
     assert lake.column(f"select count(*) from '{lake.path}/tables/bodies/*.parquet'") == [3]
+
+
+def test_an_unchanged_page_is_copied_unless_it_would_be_read_in_another_way(web, lake, tmp_path):
+    menu = "<nav><a href='/?sid=0123456789abcdef01234567'>Home</a></nav><h1>A</h1><a id=x href=/0#y>0</a>"
+    head = '<meta name="otherbot" content="noindex">'
+    site = web.site({f"/{n}": page(f"/{n + 1}", text=f"shared</p><p>own {n}") for n in range(9)})
+    site["/"], site["/9"] = page("/9", text=menu, head=head), cached(page())
+    lake.crawl(site)
+    # A mark in the stored rows shows which of them the next crawl copies.
+    for path in lake.path.glob("tables/pages/*"):
+        rows = pq.read_table(path)
+        pq.write_table(rows.set_column(rows.schema.get_field_index("title"), "title", [["copied"] * len(rows)]), path)
+    site["/1"] = page("/2", text="changed")
+    site["/2"].headers = HTML | {"X-Robots-Tag": "noai"}
+    copied = lake.crawl(site).snapshot("* exclude (title)")
+    assert lake.column("select url from pages where title <> 'copied' order by url") == [site / "1", site / "2"]
+    assert copied[:3] == Crawled(tmp_path / "fresh").crawl(site).snapshot("* exclude (title)")[:3]
+    for change in ({"user_agent": "otherbot"}, {"traps": False}):
+        shutil.copytree(lake.path, (other := Crawled(tmp_path / next(iter(change)))).path)
+        assert other.crawl(site, **change).column("select url from pages where title = 'copied'") == []

@@ -10,7 +10,10 @@ from support.processes import cli
 
 FORMATS = [f"format-{number}" for number in range(1, FORMAT + 1)]
 # The fixtures' rows have these columns of links as null, and their languages are another detector's.
-UNCHANGED = {"pages": "* exclude (lang, headings, menu_text, opt_outs)", "links": "* exclude (tag, hreflang, alt)"}
+UNCHANGED = {
+    "pages": "* exclude (parse_key, lang, headings, menu_text, opt_outs)",
+    "links": "* exclude (tag, hreflang, alt)",
+}
 TWO_DAYS = 2 * 86400  # robots.txt is kept for one
 
 

@@ -2,7 +2,8 @@
 
 import pytest
 
-from linklake.crawling.extraction import ReadPage, page_tables, read_document
+from linklake.crawling.documents import read_document
+from linklake.crawling.page_rows import ReadPage, page_tables
 from linklake.fetch.http import Reply
 from linklake.frontier.request import CrawlRequest
 from linklake.lake.schema import LINKS, PAGE_PARTS

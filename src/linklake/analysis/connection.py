@@ -22,10 +22,15 @@ class AnalysisCatalog(Catalog):
     """
 
     def __init__(
-        self, lake: Lake, connection: Connection, self_updating: bool = False, only: Mapping[str, str] = {}
+        self,
+        lake: Lake,
+        connection: Connection,
+        self_updating: bool = False,
+        only: Mapping[str, str] = {},
+        since: int = 0,
     ) -> None:
         self.only, self._has_functions = only, False
-        super().__init__(lake, connection, VIEWS, self_updating=self_updating)
+        super().__init__(lake, connection, VIEWS, self_updating=self_updating, since=since)
 
     def _definition(self, name: str, contents: Contents) -> str:
         definition = super()._definition(name, contents)
@@ -47,6 +52,6 @@ def connect(path: str | os.PathLike[str] | None = None) -> Connection:
     return catalog.connection
 
 
-def open_catalog(lake: Lake, **config: object) -> Catalog:
-    """As `connect`, but a view is made only when a query names it."""
-    return AnalysisCatalog(lake.check(), open_database(":memory:", None, **config))
+def open_catalog(lake: Lake, since: int = 0, **config: object) -> Catalog:
+    """As `connect`, but a view is made only when a query names it. `since` leaves out the crawls before that one."""
+    return AnalysisCatalog(lake.check(), open_database(":memory:", None, **config), since=since)

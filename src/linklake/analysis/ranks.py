@@ -16,9 +16,9 @@ from linklake.lake.schema import DOMAIN_RANKS, HOST_RANKS, PAGE_RANKS, Table
 MEMORY, MEMORY_PER_PAGE = 120_000_000, 300  # bytes for DuckDB, which puts the rest on disk
 
 
-def rank_lake(lake: Lake) -> dict[Table, pa.Table]:
-    """The rows of page_ranks, host_ranks and domain_ranks, the highest first."""
-    catalog = open_catalog(lake, memory_limit=f"{MEMORY} bytes", preserve_insertion_order=False)
+def rank_lake(lake: Lake, since: int = 0) -> dict[Table, pa.Table]:
+    """The rows of page_ranks, host_ranks and domain_ranks, the highest first. No crawl before `since` is read."""
+    catalog = open_catalog(lake, since, memory_limit=f"{MEMORY} bytes", preserve_insertion_order=False)
     with catalog.connection, catalog.joining_as_written():
         ranked = {PAGE_RANKS: rank_pages(catalog), **rank_hosts_and_domains(catalog)}
     return {t: rows.sort_by([("pagerank", "descending"), (t.names[0], "ascending")]) for t, rows in ranked.items()}

@@ -26,7 +26,8 @@ from linklake.frontier.selection import Selector
 from linklake.frontier.store import Frontier
 from linklake.urls.normalize import host_of
 
-POLL = 0.01
+POLL = 0.05  # an answer ends the wait sooner
+LAST_POLL = 0.01
 # A step's cost follows the frontier's size. Between two, rest this many times that cost: briefly while the parsers
 # keep up, since hosts may be waiting for URLs, and longer when the processors are the limit.
 SHORT_REST, LONG_REST = 2, 10
@@ -78,7 +79,7 @@ class Dispatcher:
                 self._rest(until)
         if self.level is None:
             while not (self._is_drained() or until.is_set()):
-                until.wait(POLL)
+                until.wait(LAST_POLL)
             self._record_answers()
             self.compactor.finish()
 
@@ -146,7 +147,7 @@ class Dispatcher:
             all_back = len(self._answers) >= len(self.selector.sent)
             if self._answers and (all_back or time.monotonic() > self._stepped_at + rest):
                 return
-            self._wake.wait(POLL)
+            self._wake.wait(min(POLL, self._stepped_at + rest - time.monotonic()) if self._answers else POLL)
             self._wake.clear()
 
     def _is_drained(self) -> bool:

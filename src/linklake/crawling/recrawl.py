@@ -22,7 +22,8 @@ class StoredReplies:
         self._pages: dict[str, RowAddress] = {}
         self._bodies: dict[str, RowAddress] = {}
         for request, reply in answers:
-            if stored := request.reusable if reply.reused else reply.status == 304 and request.cached:
+            is_validated = reply.status == 304 and request.cached and request.cached.conditions
+            if stored := request.reusable if reply.reused else request.cached if is_validated else None:
                 self._pages[request.url] = str(lake.tables / "pages" / stored.page_file), stored.page_row
                 if stored.body_file and (reply.status == 304 or reply.body is not None):
                     self._bodies[request.url] = str(lake.tables / "bodies" / stored.body_file), stored.body_row or 0

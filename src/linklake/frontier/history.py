@@ -9,9 +9,10 @@ import pyarrow as pa
 
 from linklake.frontier.request import CachedResponse, CrawlRequest, ReusableAnswer
 from linklake.frontier.store import Frontier
-from linklake.lake.catalog import NUMBERED, scan, statement
+from linklake.lake.catalog import ALL_COLUMNS, NUMBERED, scan, statement
 from linklake.lake.contents import Contents
 from linklake.lake.crawls import CrawlRecord
+from linklake.lake.manifest import crawl_of
 
 PRIVATE_HEADERS = "private_headers"
 HEADER_SETTINGS = {"user-agent": "user_agent", "from": "contact"}
@@ -23,18 +24,24 @@ class History:
     def __init__(self, frontier: Frontier, record: CrawlRecord) -> None:
         self.db, self.catalog, settings = frontier.db, frontier.catalog, frontier.settings
         self._lookups: dict[str, Callable[..., object]] = {}  # by the field of a request, which also names the table
-        pages, bodies = map(Contents(frontier.lake).published, ("pages", "bodies"))
-        if not (pages and bodies):
+        self._contents = Contents(frontier.lake)
+        if not (self._contents.published("pages") and (bodies := self._contents.published("bodies"))):
             return
         self.db.register("_differing", _differing_requests(frontier, record.stored_settings))
-        blanks = {"pages": scan(pages, NUMBERED), "bodies": scan(bodies, NUMBERED), "max_size": settings.max_size}
-        if not settings.render:  # a rendered page can change though its HTML does not
-            self._add("cached", CachedResponse, statement("frontier/cached", **blanks))
+        blanks = {"bodies": scan(bodies, NUMBERED), "max_size": settings.max_size}
+        # Older crawls would only add to the cost of each night's. A rendered page can change though its HTML does not.
+        recent = statement("frontier/recent_crawls")
+        if not settings.render and (pages := self._files("pages", recent)):
+            links = self._files("links", recent) or scan(self._contents.published("links")[:1], NUMBERED)
+            self._add("cached", CachedResponse, statement("frontier/cached", **blanks, pages=pages, links=links))
         if settings.reuse is not None:
             oldest = time.time() - settings.reuse
-            self._add("reusable", ReusableAnswer, statement("frontier/reusable", **blanks, oldest=oldest))
-        if settings.content:
-            self._add("known_content", str, statement("frontier/known_contents"))
+            if pages := self._files("pages", f"select crawl_id from _crawls where epoch(finished_at) >= {oldest}"):
+                self._add(
+                    "reusable", ReusableAnswer, statement("frontier/reusable", **blanks, pages=pages, oldest=oldest)
+                )
+        if settings.content and (pages := self._files("pages", recent)):
+            self._add("known_content", str, statement("frontier/known_contents", pages=pages))
 
     @property
     def is_reusing(self) -> bool:
@@ -48,6 +55,12 @@ class History:
                 found: dict[str, Any] = {url: make(*values) for url, *values in self.db.execute(query).fetchall()}
                 requests = [request._replace(**{field: found.get(request.url)}) for request in requests]  # type: ignore[arg-type]
         return requests
+
+    def _files(self, table: str, crawls: str) -> str | None:
+        """SQL that reads the table's files of the crawls that this query gives."""
+        chosen = {crawl_id for (crawl_id,) in self.catalog.execute(crawls).fetchall()}
+        files = [path for path in self._contents.published(table) if crawl_of(path) in chosen]
+        return scan(files, NUMBERED + ALL_COLUMNS) if files else None
 
     def _add(self, field: str, make: Callable[..., object], query: str) -> None:
         self.catalog.execute(f"create table {field} as {query}")

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 
 class CachedResponse(NamedTuple):
-    """An earlier crawl's answer for a URL: its validators, and where in tables/ its row and its body lie."""
+    """An earlier crawl's answer for a URL: its validators, and where in tables/ its row, body and links lie."""
 
     etag: str | None
     last_modified: str | None
@@ -14,6 +14,11 @@ class CachedResponse(NamedTuple):
     page_row: int
     body_file: str
     body_row: int
+    content_hash: str | None = None
+    parse_key: str | None = None  # None if its rows cannot be copied
+    links_file: str | None = None
+    first_link: int = 0
+    links: int = 0
 
     @property
     def conditions(self) -> dict[str, str]:

@@ -75,8 +75,11 @@ class Catalog:
     for the files in each query instead, so the bare connection stays current too.
     """
 
-    def __init__(self, lake: Lake, connection: Connection, *more_views: Path, self_updating: bool = False) -> None:
+    def __init__(
+        self, lake: Lake, connection: Connection, *more_views: Path, self_updating: bool = False, since: int = 0
+    ) -> None:
         self.lake, self.connection, self.self_updating = lake, connection, self_updating
+        self.since = since  # as in `Contents`
         self.files: dict[str, Path] = {}
         self.missing = {*STORED, *(table.name for table in SNAPSHOTS)}
         self._made: dict[str, str] = {}  # the definitions that depend on the lake's files
@@ -97,7 +100,7 @@ class Catalog:
 
     def provide(self, sql: str) -> None:
         """Make the views that the SQL names, and bring those that are made up to date."""
-        contents = self._pinned or Contents(self.lake)
+        contents = self._pinned or Contents(self.lake, self.since)
         for name, definition in list(self._made.items()):
             if definition != self._definition(name, contents):
                 self._make(name, contents)
@@ -132,7 +135,7 @@ class Catalog:
         """Let all of `read`'s queries see the same files. If one is deleted under it, read again."""
         tries = itertools.count()
         while True:
-            self._pinned = Contents(self.lake)
+            self._pinned = Contents(self.lake, self.since)
             try:
                 return read()
             except (duckdb.IOException, FileNotFoundError) as error:

@@ -9,7 +9,10 @@ from linklake.lake.schema import BY_BODY, SNAPSHOTS, TABLES
 
 
 class Contents:
-    def __init__(self, lake: Lake) -> None:
+    """`since` leaves out the published crawls with a lower number, so that their files are not even opened."""
+
+    def __init__(self, lake: Lake, since: int = 0) -> None:
+        self.since = since
         # In this order, since a crawl is published before the manifest drops its live files.
         live, self.lake, self.published_crawls = list(lake.manifest.sizes), lake, lake.published()
         self._live = sorted(path for path in live if crawl_of(path) not in self.published_crawls)
@@ -25,4 +28,4 @@ class Contents:
             return files[-1:]
         if table in BY_BODY:
             return [path for path in files if crawl_of(path) not in self.unfinished_crawls]
-        return [path for path in files if crawl_of(path) in self.published_crawls]
+        return [path for path in files if self.since <= (number := crawl_of(path)) and number in self.published_crawls]

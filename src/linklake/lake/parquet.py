@@ -31,6 +31,7 @@ ARROW_TYPES = {
     schema.HEADINGS: pa.list_(pa.struct([("level", pa.int32()), ("text", pa.string())])),
 }
 ROW_GROUP_BYTES = 16_000_000  # bounds the memory of both writer and reader
+LOOKED_UP_BYTES = {"bodies": 2_000_000, "pages": 4_000_000}  # a recrawl reads a whole group for each of its rows
 
 RowAddress = tuple[str, int]  # a file, and a row in it
 
@@ -56,7 +57,8 @@ def write(path: Path, table: Table, pieces: Iterable[pa.Table | pa.RecordBatch],
         atomic(path, durable=True) as temporary,
         pq.ParquetWriter(temporary, target, **options) as writer,
     ):
-        for group in _row_groups(_conformed(pa.table(piece), target) for piece in pieces):
+        group_bytes = ROW_GROUP_BYTES if live else LOOKED_UP_BYTES.get(table.name, ROW_GROUP_BYTES)
+        for group in _row_groups((_conformed(pa.table(piece), target) for piece in pieces), group_bytes):
             writer.write_table(group)
         # Equal rows must not give an equal ETag, or a late delete of an older file of this name would hit this one.
         writer.add_key_value_metadata({"version": os.urandom(8).hex()})
@@ -94,22 +96,29 @@ def merge(path: Path, sources: Mapping[Path, list[int] | None], live: bool = Fal
 
 
 def read_rows(columns: Sequence[str], addresses: Iterable[RowAddress]) -> dict[RowAddress, dict[str, Any]]:
-    """These columns at these addresses, reading only the row groups that hold them. A missing column is null."""
+    """These columns at these addresses. A missing column is null."""
     found: dict[RowAddress, dict[str, Any]] = {}
     wanted = defaultdict(set)
     for path, row in addresses:
         wanted[path].add(row)
     for path, rows in wanted.items():
-        with open_file(path) as file:
-            start, present = 0, [name for name in columns if name in file.schema_arrow.names]
-            for group in range(file.num_row_groups):
-                end = start + file.metadata.row_group(group).num_rows
-                if here := [row for row in rows if start <= row < end]:
-                    values = file.read_row_group(group, present, use_threads=False)
-                    for row in here:
-                        found[path, row] = dict.fromkeys(columns) | values.slice(row - start, 1).to_pylist()[0]
-                start = end
+        ordered = sorted(rows)
+        pieces = read_ranges(path, [range(row, row + 1) for row in ordered], columns)
+        values = (dict.fromkeys(columns) | row for piece in pieces for row in piece.to_pylist())
+        found |= zip(((path, row) for row in ordered), values, strict=True)
     return found
+
+
+def read_ranges(path: Path | str, ranges: Iterable[range], columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
+    """These rows, in the file's order. Only the row groups that hold them are read."""
+    ordered = sorted(ranges, key=lambda rows: rows.start)
+    with open_file(path) as file:
+        start, present = 0, columns and [name for name in columns if name in file.schema_arrow.names]
+        for group in range(file.num_row_groups):
+            end = start + file.metadata.row_group(group).num_rows
+            if here := [row - start for rows in ordered for row in range(max(rows.start, start), min(rows.stop, end))]:
+                yield file.read_row_group(group, present, use_threads=False).take(pa.array(here, pa.int32()))
+            start = end
 
 
 def _conformed(rows: pa.Table, target: pa.Schema) -> pa.Table:
@@ -119,12 +128,14 @@ def _conformed(rows: pa.Table, target: pa.Schema) -> pa.Table:
     return pa.table(columns, names=target.names).cast(target)
 
 
-def _row_groups(pieces: Iterable[pa.Table]) -> Iterator[pa.Table]:
+def _row_groups(pieces: Iterable[pa.Table], group_bytes: int) -> Iterator[pa.Table]:
     held, size = [], 0
     for piece in pieces:
-        held.append(piece)
-        if (size := size + piece.nbytes) >= ROW_GROUP_BYTES:
-            yield pa.concat_tables(held)
-            held, size = [], 0
+        step = max(1, len(piece) * group_bytes // max(1, piece.nbytes))
+        for start in range(0, len(piece), step):
+            held.append(rows := piece.slice(start, step))
+            if (size := size + rows.nbytes) >= group_bytes * 3 // 4:
+                yield pa.concat_tables(held)
+                held, size = [], 0
     if any(map(len, held)):
         yield pa.concat_tables(held)

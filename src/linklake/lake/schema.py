@@ -113,6 +113,11 @@ PAGES = table(
     ("main_hash", TEXT, "A hash of the text without navigation and footer, or else without what its section shares."),
     ("menu_text", TEXT, "The distinct lines of the text that are in navigation or a footer; null if none is marked."),
     ("anchor_ids", TEXTS, "The ids and anchor names that a fragment can point to."),
+    (
+        "parse_key",
+        TEXT,
+        "A hash of the version, settings and headers that it was read by. A recrawl copies on a match.",
+    ),
     ("fields", TEXTS_MAP, "For each `--select` name, the texts or attribute values of the matches."),
 )
 BODIES = table(

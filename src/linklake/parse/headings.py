@@ -12,9 +12,10 @@ LEVELS = {f"h{level}": level for level in range(1, 7)}
 MAX_HEADINGS = 1_000
 
 
-def read_headings(tree: Tree) -> list[tuple[int, str | None]]:
+def read_headings(tree: Tree) -> list[dict[str, object]]:
     """Each one's level and text, in document order, from a tree whose blocks are marked."""
-    return [(LEVELS[node.tag or ""], _text(node)) for node in islice(tree.in_order(LEVELS), MAX_HEADINGS)]
+    nodes = islice(tree.in_order(LEVELS), MAX_HEADINGS)
+    return [{"level": LEVELS[node.tag or ""], "text": _text(node)} for node in nodes]
 
 
 def _text(heading: LexborNode) -> str | None:

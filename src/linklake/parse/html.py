@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from itertools import filterfalse, islice
+from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
@@ -16,7 +16,7 @@ from linklake.parse.links import LinkReader
 from linklake.parse.media_types import content_type
 from linklake.parse.nesting import within_limits
 from linklake.parse.opt_outs import opt_outs
-from linklake.parse.text import BREAK, drop_unseen, mark_blocks, text_hash, text_of
+from linklake.parse.text import BREAK, drop_unseen, main_hash, mark_blocks, text_hash, text_of
 from linklake.parse.tree import Tree
 from linklake.parse.words import count_words
 from linklake.parse.xhtml import as_html
@@ -25,6 +25,10 @@ from linklake.settings import Settings
 XHTML = "application/xhtml+xml"
 HTML_TYPES = ("text/html", XHTML)
 UNKNOWN_TYPES = ("", "unknown/unknown", "application/unknown", "*/*")
+COLUMNS = (
+    "title", "description", "h1", "headings", "canonical_url", "noindex", "opt_outs", "declared_lang", "lang",
+    "word_count", "text_hash", "main_hash", "menu_text", "anchor_ids",
+)  # fmt: skip
 MAX_CODE_BLOCKS = 200  # nested ones would each be read again
 # MIME Sniffing Standard, 7.1.
 HTML_START = re.compile(
@@ -64,8 +68,8 @@ def read_html(
         links, error = links[:MAX_LINKS], error or TOO_MANY_LINKS
 
     text = text_of(tree.body)
-    menu_text = "\n".join([text_of(node) for node, name in regions[:100] if name in ("nav", "footer")])
-    chrome = dict.fromkeys(menu_text.split("\n")) if menu_text else {}
+    menus = "\n".join([text_of(node) for node, name in regions[:100] if name in ("nav", "footer")])
+    menu_text = "\n".join(dict.fromkeys(menus.split("\n"))).strip() or None
     root = next(tree.tags("html")).attrs
     code_lines = {line for node in islice(tree.tags("pre"), MAX_CODE_BLOCKS) for line in text_of(node).split("\n")}
     columns: dict[str, object] = {
@@ -80,8 +84,8 @@ def read_html(
         "lang": language(text, code_lines),
         "word_count": count_words(text),
         "text_hash": (whole := text_hash(text)),
-        "main_hash": text_hash("\n".join(filterfalse(chrome.__contains__, text.split("\n")))) if chrome else whole,
-        "menu_text": "\n".join(chrome).strip() or None,
+        "main_hash": main_hash(text, menu_text) if menu_text else whole,
+        "menu_text": menu_text,
         "anchor_ids": anchor_ids,
     }
     return Document("html", links, text, error, columns, nofollow="nofollow" in robots)

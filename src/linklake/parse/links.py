@@ -59,7 +59,9 @@ class LinkReader:
             elif "href" in attributes:  # nine links in ten
                 target, fragment = known.get(href := attributes["href"] or "") or self._resolve(href)
                 if target:
-                    links.append(_new_link((target, "a", fragment, _text(node), None, nofollow, region, None, "a", None, None)))
+                    links.append(
+                        _new_link((target, "a", fragment, _text(node), None, nofollow, region, None, "a", None, None))
+                    )
             if len(links) > MAX_LINKS:
                 break
         return links

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from itertools import filterfalse
 
 from selectolax.lexbor import LexborNode
 
@@ -41,6 +42,12 @@ def text_of(node: LexborNode | None) -> str:
     for blank in "\n\t\r\f\xa0":
         text = text.replace(blank, " ")
     return SPACES.sub(" ", text).replace(BREAK, "\n")
+
+
+def main_hash(text: str, menu_text: str | None) -> str | None:
+    if menu_text:
+        text = "\n".join(filterfalse(set(menu_text.split("\n")).__contains__, text.split("\n")))
+    return text_hash(text)
 
 
 def text_hash(text: str) -> str | None:

@@ -43,7 +43,9 @@ class FindingChanges:
         else:
             ((previous,),) = self.catalog.retrying(lambda: self.catalog.execute("from _previous").fetchall())
             only = dict.fromkeys(("_crawls", "_live_crawls"), f"crawl_id <= {previous}")
-        earlier = AnalysisCatalog(self.catalog.lake, open_database(memory_limit="600MB"), only=only)
+        earlier = AnalysisCatalog(
+            self.catalog.lake, open_database(memory_limit="600MB"), only=only, since=self.catalog.since
+        )
 
         def write() -> set[str]:
             earlier.execute(f"copy (from audit where {_none_of([COSTLY])}) to {files['old_findings']}")
