@@ -6,7 +6,7 @@ import pytest
 from linklake.analysis.summary import REASONS
 from support.processes import ROOT
 
-PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def test_the_generated_pages_are_current():

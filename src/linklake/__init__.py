@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from linklake.scraping.page import Page
     from linklake.settings import Settings
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "CrawlError",
     "Page",

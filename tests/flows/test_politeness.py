@@ -64,7 +64,7 @@ def test_robots_is_read_again_after_a_day_or_for_another_agent(web, lake):
     book.write_text(json.dumps(entry))
     lake.crawl(site).crawl(site, user_agent="otherbot/2", contact="me@example.org")
     assert site.requested.count("/robots.txt") == 3
-    assert site.hits[0].headers["user-agent"] == "linklake/0.1.0"
+    assert site.hits[0].headers["user-agent"] == "linklake/0.2.0"
     assert (site.hits[-1].headers["user-agent"], site.hits[-1].headers["from"]) == ("otherbot/2", "me@example.org")
 
 

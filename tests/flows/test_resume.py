@@ -38,3 +38,18 @@ def test_a_running_crawl_can_be_queried_but_not_written(web, lake):
         assert "is running" in cli("status", "--lake", lake.path).stdout
         assert "Another run is writing" in cli("crawl", site.url, "--lake", lake.path, status=2).stderr
     assert "was interrupted" in cli("status", "--lake", lake.path).stdout
+
+
+@pytest.mark.parametrize("damage", [None, "frontier.duckdb"])
+def test_a_paused_crawl_keeps_its_frontier_unless_that_is_damaged(web, lake, damage):
+    site = web.site().tree(25, latency=0.1)
+    assert lake.crawl(site, max_time=0.1).summary.state == "paused"
+    (folder,) = lake.path.glob(".work/*/frontier")
+    (folder / "untouched").touch()
+    if damage:
+        (folder / damage).write_bytes(bytes((folder / damage).stat().st_size))
+    assert lake.crawl(site, max_time=0.1).summary.state == "paused"
+    assert (folder / "untouched").exists() == (not damage)
+    lake.crawl(site)
+    assert sorted(site.pages_requested) == sorted(site.routes)
+    assert lake.column("select count(*) from urls group by depth order by depth") == [1, 3, 9, 12]

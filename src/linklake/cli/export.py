@@ -9,6 +9,7 @@ from linklake.cli.sql import explained
 from linklake.errors import UsageError
 from linklake.lake.catalog import Catalog
 from linklake.lake.layout import Lake
+from linklake.outputs.memory import read_within_limit
 
 EXAMPLE = "linklake export --format xlsx --table broken_links --out broken.xlsx"
 SHEETS = ("csv", "xlsx", "jsonl", "parquet")
@@ -38,7 +39,7 @@ def run(arguments: argparse.Namespace) -> None:
     catalog = open_catalog(Lake(arguments.lake))
     query = arguments.sql or arguments.query or _whole(catalog, arguments.table or "pages")
     with output_file(arguments.out) as path, explained(query):
-        notes = catalog.retrying(lambda: _write(catalog, arguments, query, path))
+        notes = read_within_limit(catalog, lambda: _write(catalog, arguments, query, path))
     say("\n".join([*notes, f"Wrote {arguments.out}."]), file=sys.stderr)
 
 

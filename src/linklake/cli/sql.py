@@ -14,6 +14,7 @@ from linklake.cli.output import printable
 from linklake.errors import UsageError
 from linklake.lake.catalog import Catalog, literal, problem_of
 from linklake.lake.layout import Lake
+from linklake.outputs.memory import read_within_limit
 from linklake.outputs.sheets import with_bytes_as_text
 
 EXAMPLE = 'linklake sql "select url, status from pages where status >= 400" --format csv'
@@ -40,7 +41,7 @@ def show(catalog: Catalog, query: str, form: str) -> None:
     with tempfile.TemporaryDirectory() as folder:
         result = Path(folder, "result")
         with explained(query):
-            catalog.retrying(lambda: _write(catalog, query, form, result))
+            read_within_limit(catalog, lambda: _write(catalog, query, form, result))
         sys.stdout.reconfigure(encoding="utf-8", newline="")  # type: ignore[union-attr]
         with result.open(encoding="utf-8", newline="") as file:
             if form == "table" or sys.stdout.isatty():

@@ -21,6 +21,7 @@ from linklake.lake.publishing import sweep
 # A change in these makes the URLs that were checked before worth checking again.
 LIMITS = ("max_depth", "max_pages", "max_pages_per_host", "max_good_pages", "traps", "allow_list", "block_list")
 UNCHECKED = "limits_unchecked"  # in the stored settings until that is done, in case the run ends first
+ONE_SPELLING = "upper_case_escapes"  # in the stored settings of a crawl that version 0.1 did not begin
 
 
 class ActiveCrawl:
@@ -31,12 +32,14 @@ class ActiveCrawl:
             self.record.seed_inputs, self.record.seed_urls = map(list, zip(*spec.seed_rows, strict=True))
         self.crawl_id, self.resumed = self.record.crawl_id, unfinished is not None
         new_limits = self._new_limits() if self.resumed else []
+        has_one_spelling = not self.resumed or self.record.stored_settings.get(ONE_SPELLING)
+        self._marks = {ONE_SPELLING: True} if has_one_spelling else {}
         self._save_settings({UNCHECKED: new_limits} if new_limits else {})
         rules = replace(spec.rules(), logged_in=bool(session.credentials.header_names))
         self.frontier = Frontier(self.lake, self.crawl_id, rules, session.hosts.sitemaps, new_limits)
         if new_limits:
             self._save_settings({})
-        if self.resumed:
+        if not has_one_spelling:
             spellings = self.frontier.catalog.execute(STORED_SPELLINGS, [self.crawl_id]).fetchall()
             OldSpellings.save(self.lake, self.crawl_id, dict(spellings))
         self.lake.storage.flush()  # so that a run after a kill knows of this one's requests
@@ -70,7 +73,7 @@ class ActiveCrawl:
     def _save_settings(self, marks: dict[str, list[str]]) -> None:
         stored = self.spec.stored_settings
         headers = private_headers(self.record.stored_settings, stored, self.session.credentials.header_names)
-        self.record.settings = json.dumps(stored | headers | marks)
+        self.record.settings = json.dumps(stored | headers | self._marks | marks)
         self.record.save(self.lake, "running")
 
 
@@ -84,6 +87,9 @@ def open_crawl(session: Session, spec: CrawlSpec, unfinished: CrawlRecord | None
             with suppress(OSError):  # the disk may be full; "running" resumes just as well
                 crawl.record.save(crawl.lake, "paused", "interrupted")
         raise
+    else:
+        if crawl.record.state == "paused":
+            crawl.frontier.keep()
     finally:
         crawl.frontier.close()
     sweep(crawl.lake)

@@ -1,7 +1,7 @@
 """A DuckDB table of URLs, each with its best path and its state.
 
-Each change is also logged to the lake as a live part. The table is built anew from that log whenever a run starts,
-so the DuckDB file may be lost or damaged at no cost.
+Each change is also logged to the lake as a live part. The table can be built anew from that log, so the DuckDB file may
+be lost or damaged.
 """
 
 from collections.abc import Iterable
@@ -41,8 +41,9 @@ class PathTable:
         self.provisional = False
         self._changes: list[pa.Table] = []
         rows = f"select {COLUMNS}, key from _latest_rows(_live_{log.name}) where crawl_id = {crawl_id}"
-        catalog.execute(f"create table {name} as {rows}")
-        self.revision: int = self.db.sql(f"select coalesce(max(revision), -1) + 1 from {name}").fetchall()[0][0]
+        catalog.execute(f"create table if not exists {name} as {rows}")
+        revisions = f"select coalesce(max(revision), -1) + 1 from _live_{log.name} where crawl_id = {crawl_id}"
+        self.revision: int = catalog.execute(revisions).fetchall()[0][0]
 
     def admit(self, paths: pa.Table) -> None:
         """Check URLs by their paths, and put them in the place of what was known of them."""

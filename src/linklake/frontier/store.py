@@ -6,23 +6,23 @@ their level.
 """
 
 import copy
-import shutil
 from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import duckdb
 import pyarrow as pa
 
+from linklake.frontier.database import FrontierDatabase
 from linklake.frontier.paths import CHUNK, COLUMNS, PathTable
 from linklake.frontier.rules import Rules
 from linklake.lake import parquet
-from linklake.lake.catalog import ALL_COLUMNS, MOST_THREADS, Catalog, open_database, scan, statement
+from linklake.lake.catalog import ALL_COLUMNS, MOST_THREADS, Catalog, scan, statement
 from linklake.lake.layout import Lake
 from linklake.lake.schema import AHEAD_LOG, URL_LOG
 from linklake.urls.normalize import host_of
-
-MEMORY = "200MB"
 
 
 class Frontier:
@@ -38,11 +38,12 @@ class Frontier:
     ) -> None:
         self.lake, self.crawl_id, self.rules, self.settings = lake, crawl_id, rules, rules.settings
         self.sitemaps_of = sitemaps_of
-        folder = lake.work_folder(crawl_id) / "frontier"
-        shutil.rmtree(folder, ignore_errors=True)
-        folder.mkdir(parents=True)
-        threads = min(MOST_THREADS, self.settings.processes)
-        self.db = open_database(folder / "frontier.duckdb", folder / "spill", memory_limit=MEMORY, threads=threads)
+        if new_limits:
+            # These paths are found again from the stored pages. A checked URL keeps no link that was too deep.
+            logs = ["ahead", "urls"] if "max_depth" in new_limits and "canonical" in rules.followed_kinds else ["ahead"]
+            lake.manifest.update(remove=[part for log in logs for part in lake.live_parts(log, crawl_id)])
+        self._database = FrontierDatabase(lake, crawl_id)
+        self.db = self._database.open(threads=min(MOST_THREADS, self.settings.processes))
         try:
             self._build(new_limits)
         except BaseException:
@@ -52,13 +53,7 @@ class Frontier:
     def _build(self, new_limits: Collection[str]) -> None:
         """Fill the tables from the lake's live parts."""
         lake, crawl_id, rules = self.lake, self.crawl_id, self.rules
-        self.db.execute("set fsync_mode = 'none'; pragma disable_checkpoint_on_shutdown")
-        self.db.execute("set enable_external_file_cache = false; set preserve_insertion_order = false")
         self.catalog = Catalog(lake, self.db)
-        if new_limits:
-            # These paths are found again from the stored pages. A checked URL keeps no link that was too deep.
-            logs = ["ahead", "urls"] if "max_depth" in new_limits and "canonical" in rules.followed_kinds else ["ahead"]
-            lake.manifest.update(remove=[part for log in logs for part in lake.live_parts(log, crawl_id)])
         self.settled = PathTable("frontier", URL_LOG, self.catalog, crawl_id, rules)
         # A redirect that is fetched ahead widens the scope at once, but may fall outside a budget later.
         self.ahead = PathTable(
@@ -76,6 +71,13 @@ class Frontier:
 
     def close(self) -> None:
         self.db.close()
+
+    def keep(self) -> None:
+        """Close it after a run that has ended well. If this fails, the next run builds it again."""
+        with suppress(OSError, duckdb.Error):
+            self.settled.save()
+            self.ahead.save()
+            self._database.keep(self.db)
 
     def interrupt(self) -> None:
         """End the query that another thread is running."""
