@@ -69,7 +69,7 @@ def domain_graph(edges: Rows) -> Any:
 def communities(hosts: Rows, edges: Rows) -> Any:
     """Hosts without links to or from another are left out."""
     if not hosts:
-        return sentences("This lake has no host_ranks. `linklake extract` fills it, as does the next crawl.")
+        return sentences("No host is ranked. Crawl without --no-ranks; for a lake of 0.1.0, run `linklake extract`.")
     sizes = Counter(host["community"] for host in hosts)
     grouped = [host for host in hosts if sizes[host["community"]] > 1]
     if len({host["community"] for host in grouped}) > 1:
