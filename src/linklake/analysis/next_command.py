@@ -8,7 +8,6 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from linklake.lake.catalog import Catalog
-from linklake.settings import Settings, flag
 
 MOST_TYPED_SEEDS = 3
 DAY = 86400
@@ -48,6 +47,8 @@ def _seeds(crawl_id: int, seeds: list[str]) -> list[str]:
 
 def _own(stored: Mapping[str, Any]) -> dict[str, Any]:
     """The settings that are not at their defaults."""
+    from linklake.settings import Settings  # pydantic would slow every command that reads a summary
+
     fields = Settings.model_fields.items()
     return {
         name: stored[name]
@@ -57,6 +58,8 @@ def _own(stored: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _flags(settings: Mapping[str, Any]) -> Iterator[str]:
+    from linklake.settings import flag
+
     for name, value in settings.items():
         if isinstance(value, bool):
             yield flag(name if value else f"no_{name}")

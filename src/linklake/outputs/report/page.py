@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 import jinja2
 
 from linklake.analysis.audit.rulebook import SEVERITIES
-from linklake.analysis.connection import open_catalog
+from linklake.analysis.connection import AnalysisCatalog
 from linklake.analysis.diff import why_no_comparison
 from linklake.analysis.summary import REASONS, Summary, current_summaries
 from linklake.analysis.wording import count
-from linklake.lake.catalog import Catalog
+from linklake.lake.catalog import Catalog, open_database
 from linklake.outputs.report import text
 from linklake.outputs.report.columns import in_columns
 from linklake.outputs.report.lists import CAP, UrlList, sql_of, url_lists
@@ -89,9 +89,9 @@ def _is_complete(summary: Summary) -> bool:
 def _not_rechecked(catalog: Catalog) -> UrlList | None:
     """Without these, a crawl that stopped early would pass for one that found them fixed."""
     ((previous,),) = catalog.execute("from _previous").fetchall()
-    earlier = open_catalog(catalog.lake)
+    only = dict.fromkeys(("_crawls", "_live_crawls"), f"crawl_id <= {previous}")
+    earlier = AnalysisCatalog(catalog.lake, open_database(), only=only)
     with earlier.connection:
-        earlier.execute(f"create or replace temp view _latest as select {previous} as crawl_id")
         catalog.connection.register("_broken_before", earlier.query("from broken_links").to_arrow_table())
     return url_lists(catalog, "not_rechecked").get("not_rechecked")
 

@@ -5,13 +5,19 @@ from contextlib import ExitStack, contextmanager
 
 from linklake.lake.catalog import Catalog
 
+FEW_PAGES = 1000
+
 
 def shared_views(catalog: Catalog) -> list[str]:
-    """Each after those that it reads. `pages` and `urls` are large, and worth a copy only where they need joins."""
-    joined = ["_current"] if catalog.monitored else []
-    if catalog.rows("select 1 from crawls where finished_at is null"):
-        joined = ["_paths", "_unsettled", *joined, "pages", "urls"]
-    return ["_latest", "crawls", *joined, "_previous", "_chains", "_failures", "broken_links"]
+    """Each after those that it reads. The large ones are worth a copy where they need joins, or have few rows."""
+    ((unfinished, pages),) = catalog.execute(
+        "select (select count(*) from crawls where finished_at is null), (select count(*) from _pages)"
+    ).fetchall()
+    views = ["_latest", "crawls"]
+    views += ["_paths", "_unsettled"] if unfinished else []
+    views += ["_current"] if catalog.monitored else []
+    views += ["pages", "urls"] if unfinished else ["pages", "urls", "links"] if pages <= FEW_PAGES else []
+    return [*views, "_previous", "_chains", "_failures", "broken_links"]
 
 
 @contextmanager
