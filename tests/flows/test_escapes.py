@@ -12,6 +12,7 @@ def respell(lake, old, new):
     """Replace a piece of every stored URL."""
     for path in lake.path.glob("*/*/*.parquet"):
         table = pq.read_table(path)
+        table = table.select([name for name in table.column_names if name != "parse_key"])  # as that version has none
         for index, field in enumerate(table.schema):
             if field.name.endswith("url"):
                 urls = [url and url.replace(old, new) for url in table[index].to_pylist()]

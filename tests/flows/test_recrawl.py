@@ -65,7 +65,7 @@ def test_an_unchanged_page_is_copied_unless_it_would_be_read_in_another_way(web,
         rows = pq.read_table(path)
         pq.write_table(rows.set_column(rows.schema.get_field_index("title"), "title", [["copied"] * len(rows)]), path)
     site["/1"] = page("/2", text="changed")
-    site["/2"].headers = HTML | {"X-Robots-Tag": "noai"}
+    site.routes["/2"].headers = HTML | {"X-Robots-Tag": "noai"}
     copied = lake.crawl(site).snapshot("* exclude (title)")
     assert lake.column("select url from pages where title <> 'copied' order by url") == [site / "1", site / "2"]
     assert copied[:3] == Crawled(tmp_path / "fresh").crawl(site).snapshot("* exclude (title)")[:3]

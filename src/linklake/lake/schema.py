@@ -76,7 +76,7 @@ PAGES = table(
     ("kind", TEXT, "What the body was read as: `html`, `sitemap`, `feed` or `css`; null if none of them."),
     ("size", BIG, "Bytes of the stored body; for one that was not downloaded, its Content-Length."),
     ("truncated", FLAG, "Whether the body is incomplete. `error` says why."),
-    ("not_modified", FLAG, "Whether the server answered 304, so that the stored body was read again."),
+    ("not_modified", FLAG, "Whether the server answered 304, so that the stored body stands for its answer."),
     ("reused", FLAG, "Whether `--reuse` took the answer from an earlier crawl. The times are those of its request."),
     ("headers", TEXT_MAP, "The response headers by lower-case name, without Set-Cookie."),
     ("redirect_url", TEXT, "Where an HTTP redirect points."),
