@@ -5,13 +5,19 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from operator import attrgetter
 
-from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode, SelectolaxError
+
+
+def parse_html(html: str) -> LexborHTMLParser:
+    try:
+        return LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)  # events make a long <select> quadratic
+    except SelectolaxError as error:  # any text is HTML, so it can only have run out of memory
+        raise MemoryError from error
 
 
 class Tree:
     def __init__(self, html: str) -> None:
-        # Events make a long <select> quadratic.
-        parsed = LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
+        parsed = parse_html(html)
         self.css, self.body, self._nodes = parsed.css, parsed.body, parsed.tags("*")
         self._tag_ids, groups = list(map(attrgetter("tag_id"), self._nodes)), defaultdict(list)
         for tag_id, node in zip(self._tag_ids, self._nodes, strict=True):

@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 from babel import Locale
 from bs4 import Tag
 from requests.utils import parse_header_links
-from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
 from linklake.parse.document import tidy
 from linklake.parse.encoding import decode
 from linklake.parse.fields import soup_of
 from linklake.parse.nesting import within_limits
+from linklake.parse.tree import parse_html
 from linklake.parse.url_attributes import link_kind
 from linklake.urls.normalize import normalize
 
@@ -73,8 +73,7 @@ def read_profile(page: StartPage) -> dict[str, Any]:
 
 def _declarations(html: str) -> str:
     """The tags that describe a page, wherever they stand. BeautifulSoup would take much longer to find them."""
-    parsed = LexborHTMLParser(within_limits(html)[0], options=LexborDocumentOptions.WO_EVENTS)
-    return "".join(node.html or "" for node in parsed.css(DECLARATIONS))
+    return "".join(node.html or "" for node in parse_html(within_limits(html)[0]).css(DECLARATIONS))
 
 
 def language_code(text: str) -> str | None:
