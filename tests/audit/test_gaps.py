@@ -58,6 +58,17 @@ def test_a_paused_crawl_does_not_pass_and_asks_for_no_missing_page_twice(web, la
     assert "soft_404" not in unchecked(lake)
 
 
+def test_a_crawl_of_only_a_sitemap_judges_neither_orphans_nor_depth(tmp_path):
+    listing, listed = "http://a.test/sitemap.xml", "http://a.test/a"
+    pages = [
+        {"url": listing, "kind": "sitemap", "status": 200, "depth": 0},
+        {"url": listed, "kind": "html", "status": 200, "depth": 1, "parent_url": listing},
+    ]
+    write_lake(tmp_path, pages=pages, links=[{"source_url": listing, "target_url": listed, "kind": "sitemap"}])
+    assert {"orphan", "deep_page"} <= unchecked(lake := Crawled(tmp_path)).keys()
+    assert lake.sql("from audit where rule = 'orphan'") == []
+
+
 def test_a_lake_of_the_release_names_extract(tmp_path):
     copy_fixture("format-1", lake := Crawled(tmp_path / "lake"))
     needs = dict(lake.sql("select need, why_not from _audit_gaps"))

@@ -125,6 +125,7 @@ PAGES = {
     "names-one": {"head": versions(de="/names-none")},
     "names-none": {"text": GERMAN, "lang": "de-AT"},
     "untranslated": {"text": ENGLISH, "lang": "de"},
+    "rare-language": {"text": f"{ENGLISH} {prose('rare')}", "lang": "rw"},
     "long-title": {"title": titled("é" * 61)},
     "full-title": {"title": titled("é" * 60)},
     "skips": {"body": "<h2>a</h2><h4>Too deep</h4>"},
@@ -156,7 +157,7 @@ EXPECTED = {
     "language_mismatch": [("untranslated", None)],
     "sitemap_not_indexable": [("sitemap.xml", path) for path in ("gone", "hidden", "one", "print", "secret")],
     "orphan": [("alone", None)],
-    "link_to_redirect": [("links", "one"), ("links", "two")],
+    "link_to_redirect": [("", "outside:moved"), ("links", "one"), ("links", "two")],
     "title_long": [("long-title", None)],
     "heading_skipped": [("skips", None)],
     "thin_content": [("thin", None)],
@@ -170,8 +171,9 @@ def sites(module_web, tmp_path_factory):
     site = module_web.site({f"/{name}": good(name, **parts) for name, parts in PAGES.items()})
     site.routes |= {f"/{n}": good(f"step {n}", links(f"/{n + 1}" if n < 5 else "/")) for n in range(2, 6)}
     outside = module_web.site({"/": Reply("<p>No title, but not ours." + links("/gone"))})
+    outside.routes |= {"/moved": redirect("/", 301), "/today": redirect("/")}
     site.routes |= {
-        "/": good("home", links(*PAGES, outside.url)),
+        "/": good("home", links(*PAGES, outside.url, outside / "moved", outside / "today")),
         "/alone": good("alone", links("/links")),
         "/busy": Reply("", 429),
         "/loop": redirect("/back"),
@@ -211,9 +213,8 @@ def findings(lake):
 
 
 def short(url, sites):
-    return url and next(
-        name + url.removeprefix(site.url) for name, site in sites[0].items() if url.startswith(site.url)
-    )
+    named = sites[0] | {"outside:": sites[1]}
+    return url and next(name + url.removeprefix(site.url) for name, site in named.items() if url.startswith(site.url))
 
 
 @pytest.mark.parametrize("rule", [rule.name for rule in rules()])

@@ -33,6 +33,7 @@ crawl as (
 page_counts as (
     select
         count(*) filter (is_page) as pages,
+        count(*) filter (is_page and depth = 0) as start_pages,
         count(*) filter (is_page and is_whole and not_indexable is null) as indexable,
         count(*) filter (is_page and is_whole and headings is null) as without_headings,
         count(distinct site_of(url)) filter (is_page) as sites,
@@ -115,10 +116,13 @@ from (
         ),
         _gap(
             'whole_sites',
-            if(whole > 0, null, 'The crawl left out pages that may hold the links. Crawl with --max-depth none and no other limit.'),
+            if(whole > 0, null, 'The crawl left out pages that may hold the links. Crawl from the home page, with --max-depth none and no other limit.'),
             'Not checked: ' || _counted(partial, 'site') || ' of which the crawl left pages out.'
         ),
-        _gap('depth', if(too_deep > 0 and max_depth <= 4, 'The crawl stopped at --max-depth ' || max_depth || '. Raise it above 4.', null)),
+        _gap('depth', case
+            when start_pages = 0 then 'No seed is a page from which to count clicks.'
+            when too_deep > 0 and max_depth <= 4 then 'The crawl stopped at --max-depth ' || max_depth || '. Raise it above 4.'
+        end),
         _gap(
             'missing_pages',
             case

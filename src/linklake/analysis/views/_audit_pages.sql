@@ -1,6 +1,6 @@
 -- One row per URL that was requested, with what the audit's rules read, and why a search engine would not index it.
 select
-    url, host, parent_url, hops, redirect_url, elapsed_ms, title, description, h1, headings, canonical_url,
+    url, host, depth, parent_url, hops, status, redirect_url, elapsed_ms, title, description, h1, headings, canonical_url,
     declared_lang, lang, word_count, content_hash, text_hash, main_hash, missing_page,
     coalesce(kind = 'html' and status = 200, false) as is_page,
     error is null as is_whole,
