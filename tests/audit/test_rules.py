@@ -2,6 +2,7 @@
 
 import csv
 import random
+import re
 import ssl
 from collections import defaultdict
 
@@ -12,7 +13,7 @@ import trustme
 import linklake
 from linklake.analysis.audit.rulebook import rules
 from support.listings import sitemap
-from support.processes import cli
+from support.processes import ROOT, cli
 from support.web import Reply, plain, redirect
 
 WORDS = [
@@ -228,6 +229,12 @@ def test_every_rule_is_checked_and_explained(lake):
     assert {row["rule"] for row in found} == set(EXPECTED)
     assert [row for row in found if not (row["checked"] and row["meaning"] and row["fix"]) or row["why_not"]] == []
     assert {row["rule"]: row["left_out"] for row in found}["orphan"] == "No sitemap was found for 3 sites."
+
+
+def test_the_manual_has_every_rule_and_its_queries_find_something(lake):
+    manual = (ROOT / "docs/audit.md").read_text()
+    assert [r.name for r in rules() if f"| {r.severity} | `{r.name}` | {r.meaning} | {r.fix} |" not in manual] == []
+    assert [query for query in re.findall(r"```sql\n(.*?)```", manual, re.S) if not lake.sql(query)] == []
 
 
 def test_findings_are_ranked_by_severity_and_then_by_the_pages_that_link(findings, lake):

@@ -2,7 +2,7 @@
 
 A rule file starts with comments that give its severity, meaning and fix, and what it needs of a crawl (see
 views/_audit_gaps.sql). Its query reads the steps of views/audit.sql. It gives url and detail, and may give target_url
-and text.
+and text. `-- per: link` marks a rule of which a page can have one finding for each target_url.
 """
 
 import re
@@ -25,7 +25,7 @@ class Rule(NamedTuple):
     fix: str
     needs: list[str]
     query: str
-    per: str = "page"  # or "link", if a page can have one finding for each target_url
+    per: str = "page"
 
 
 @cache
