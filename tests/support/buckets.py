@@ -67,13 +67,13 @@ class Store(http.server.ThreadingHTTPServer):
 
     request_queue_size = 128
 
-    def __init__(self, port):
+    def __init__(self, port, host="127.0.0.1"):
         import botocore.session
 
-        super().__init__(("127.0.0.1", 0), Relay)
+        super().__init__((host, 0), Relay)
         self.port, self.bucket = port, f"test-{os.urandom(6).hex()}"
         self.url = f"s3://{self.bucket}/some/lake"
-        self.env = ENVIRONMENT | {"AWS_ENDPOINT_URL": f"http://127.0.0.1:{self.server_address[1]}"}
+        self.env = ENVIRONMENT | {"AWS_ENDPOINT_URL": f"http://{host}:{self.server_address[1]}"}
         self.calls, self.bytes_read, self.bytes_written = [], 0, 0
         self.fault, self.latency = lambda call: None, 0.0
         self.clock_ahead = 0  # seconds added to each reply's Date, by which a lease seems older
@@ -113,7 +113,7 @@ class Store(http.server.ThreadingHTTPServer):
 
     def upload(self, folder):
         for path in filter(Path.is_file, folder.rglob("*")):
-            self.write(path.relative_to(folder), path.read_bytes())
+            self.write(path.relative_to(folder).as_posix(), path.read_bytes())
 
     def download(self, folder):
         for name in self.etags():

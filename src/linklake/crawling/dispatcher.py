@@ -46,7 +46,8 @@ class Dispatcher:
         self._selected_for: object = None
         self._extract = partial(extract, lake=frontier.lake, crawl_id=frontier.crawl_id, settings=self.settings)
         self._work_folder = frontier.lake.work_folder(frontier.crawl_id)
-        self.compactor = Compactor(frontier, session.parsers)
+        has_the_parts = session.parsers if frontier.lake.storage.is_shared_disk else session.pools.parsers
+        self.compactor = Compactor(frontier, has_the_parts)
         self.parsers = Parsers(session.parsers, self._extract, self._receive_part)
         self.fetchers = Fetchers(session, frontier.ahead.rules, self._work_folder, self._receive_checkpoint)
         self._wake = threading.Event()

@@ -23,6 +23,8 @@ from linklake.lake.layout import new_name
 from linklake.lake.storage import atomic, write_text
 
 CHECKPOINT = ".receipt"  # as format 1 names it
+STOP, HOLD, CONFIRMED = "stop", "hold", "confirmed"
+CONFIRMED_SECONDS = 5.0  # for which a fetcher in a copy of the spool goes on without a word from the flow
 
 
 class Superseded(Exception):
@@ -70,27 +72,62 @@ class Spool:
         self.batches += 1
 
     def stop(self) -> None:
-        (self.folder / "stop").touch()
+        self._set(STOP, True)
 
     def hold(self, held: bool) -> None:
         """While it is held, the fetcher starts no request."""
         if held != self._is_held:
             self._is_held = held
-            (self.folder / "hold").touch() if held else (self.folder / "hold").unlink()
+            self._set(HOLD, held)
 
     def revoke(self) -> None:
         self.folder = self.folder.rename(self.folder.with_name(_spool_name()))
 
     def checkpoints(self) -> Iterator[tuple[Checkpoint, float]]:
         """Each with the time when it was written. It is deleted once the caller has dealt with it."""
-        names = (name for name in os.listdir(self.folder) if name.endswith(CHECKPOINT))  # noqa: PTH208 - polled often
-        for path in sorted((self.folder / name for name in names), key=lambda path: int(path.stem)):
+        for path in self._numbered(CHECKPOINT):
             try:
                 data = json.loads(path.read_bytes())
             except ValueError:  # cut short by a power failure, so its URLs are requested again
                 continue
             yield Checkpoint.from_json(data), path.stat().st_mtime
             path.unlink()
+
+    # The rest keeps a copy on another machine in step.
+
+    def waiting_batches(self) -> list[Path]:
+        return self._numbered(".batch")
+
+    def committed_files(self) -> list[Path]:
+        """Each checkpoint, after its answers."""
+        files: list[Path] = []
+        for path in self._numbered(CHECKPOINT):
+            answers = json.loads(path.read_bytes())["answers"]
+            files += [self.folder / answers, path] if answers else [path]
+        return files
+
+    def signals(self) -> dict[str, bool]:
+        return {name: (self.folder / name).exists() for name in (STOP, HOLD)}
+
+    def set_signals(self, signals: dict[str, bool]) -> None:
+        self._set(HOLD, signals[HOLD])
+        if signals[STOP]:
+            self.stop()
+
+    def confirm(self, moment: float) -> None:
+        """From now on the fetcher is held, except for a few seconds after a moment that was confirmed."""
+        with atomic(self.folder / CONFIRMED) as temporary:
+            temporary.write_text(repr(moment))
+
+    def _set(self, signal: str, is_on: bool) -> None:
+        if is_on:
+            (self.folder / signal).touch()
+        else:
+            (self.folder / signal).unlink(missing_ok=True)
+
+    def _numbered(self, suffix: str) -> list[Path]:
+        names = (name for name in os.listdir(self.folder) if name.endswith(suffix))  # noqa: PTH208 - polled often
+        return sorted((self.folder / name for name in names), key=lambda path: int(path.stem))
 
 
 class SpoolWriter:
@@ -105,6 +142,7 @@ class SpoolWriter:
         self.since: float | None = None  # when the oldest thing that is not committed was added
         self._file: IO[bytes] | None = None
         self._batches = self._checkpoints = 0
+        self._is_copy = (folder / CONFIRMED).exists()
 
     def new_batches(self) -> Iterator[Batch]:
         while (path := self.folder / f"{self._batches}.batch").exists():
@@ -115,10 +153,12 @@ class SpoolWriter:
     def is_stopped(self) -> bool:
         if not self.folder.exists():
             raise Superseded(self.folder)
-        return (self.folder / "stop").exists()
+        return (self.folder / STOP).exists()
 
     def is_held(self) -> bool:
-        return (self.folder / "hold").exists()
+        if self._is_copy and time.time() - float((self.folder / CONFIRMED).read_text()) > CONFIRMED_SECONDS:
+            return True
+        return (self.folder / HOLD).exists()
 
     def add_page(self, request: CrawlRequest, reply: Reply) -> None:
         self.size += write_page(self._answers(), request, reply)

@@ -76,6 +76,10 @@ class Answer(NamedTuple):
     listing: bool | None = None
 
 
+def saved_hops(work_folder: Path) -> Path:
+    return work_folder / "saved-hops"
+
+
 def saved_hop(work_folder: Path, url: str) -> Path:
     """Where a fetcher keeps a redirect's target that it has followed at once, to send a cookie back."""
-    return work_folder / "saved-hops" / hashlib.sha256(url.encode()).hexdigest()
+    return saved_hops(work_folder) / hashlib.sha256(url.encode()).hexdigest()

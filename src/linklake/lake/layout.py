@@ -3,6 +3,7 @@
 import json
 import os
 import time
+from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -21,13 +22,10 @@ class Lake:
 
     def __init__(self, path: str | os.PathLike[str] | None = None, root: Path | None = None) -> None:
         self.path: Location = read_location(path or os.environ.get("LINKLAKE_LAKE") or "data/lake")
-        self.storage: Storage
         if isinstance(self.path, Path):
             self.path = self.root = self.path.expanduser().resolve()
-            self.storage = Folder(self.root)
         else:
             self.root = root or new_cache().joinpath(*split_url(self.path))
-            self.storage = _bucket(self.root)
         self.marker = self.root / MARKER
         self.tables = self.root / "tables"
         self.live = self.root / "live"
@@ -37,6 +35,11 @@ class Lake:
 
     def __reduce__(self) -> tuple[object, ...]:
         return Lake, (self.path, self.root)
+
+    @cached_property
+    def storage(self) -> Storage:
+        """Made when it is needed: a parser mostly has no use for a bucket's libraries."""
+        return Folder(self.root) if isinstance(self.path, Path) else _bucket(self.root)
 
     @property
     def manifest(self) -> Manifest:

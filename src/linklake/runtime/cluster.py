@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from distributed import Client, KilledWorker
 from distributed.comm.core import CommClosedError
@@ -39,9 +39,7 @@ class Cluster:
     def __init__(self, client: Any, address: str) -> None:
         self.client, self.address = client, address
         self.slots: list[str] = []  # each worker's address, once for each of its threads
-        # A fetcher holds none of Dask's threads, so Dask would take its worker for idle and give it the next one too.
-        self.fetchers = ClusterExecutor(self, "fetch_batch", dask_pools.run_fetcher, spread=True)
-        self.parsers = ClusterExecutor(self, "extract_links", dask_pools.run_parser, spread=False)
+        self.workers: set[str] = set()  # unlike the slots, it may be empty
         self._counted = self._last_worker_seen = -WORKER_TIMEOUT + time.monotonic()
         self.check()
 
@@ -53,7 +51,7 @@ class Cluster:
             threads: dict[str, int] = self.client.nthreads()
         except (OSError, AttributeError):  # a client that has lost its scheduler sets it to None
             raise resumable(f"The Dask scheduler at {self.address} is gone") from None
-        self._counted = time.monotonic()
+        self._counted, self.workers = time.monotonic(), set(threads)
         if threads:
             slots = sorted((slot, worker) for worker, count in threads.items() for slot in range(count))
             self.slots, self._last_worker_seen = [worker for _, worker in slots], self._counted
@@ -73,13 +71,27 @@ class ClusterExecutor:
         return len(self.cluster.slots)
 
     def run(self, function: Callable[..., T], *arguments: object) -> T:
-        cluster = self.cluster
-        placement = {}
-        if self.spread:
-            placement = {"workers": [cluster.slots[next(self._calls) % self.size]], "allow_other_workers": True}
+        placement = {"workers": [self.next_worker()], "allow_other_workers": True} if self.spread else {}
         call = partial(self.on_worker, function, *arguments)  # so that Dask does not look into the arguments
+        return cast(T, self.result_of(self.cluster.client.submit(call, key=self.new_key(), **placement)))
+
+    def new_key(self) -> str:
+        return f"{self.name}-{uuid.uuid4().hex}"
+
+    def next_worker(self) -> str:
+        return self.cluster.slots[next(self._calls) % self.size]
+
+    def result_of(self, task: Any) -> Any:
         try:
-            result: T = cluster.client.submit(call, key=f"{self.name}-{uuid.uuid4().hex}", **placement).result()
+            return task.result()
         except (CancelledError, CommClosedError, KilledWorker) as error:
-            raise resumable(f"The cluster at {cluster.address} dropped a task ({error!s:.200})") from error
-        return result
+            raise resumable(f"The cluster at {self.cluster.address} dropped a task ({error!s:.200})") from error
+
+
+def sharing_a_disk(cluster: Cluster) -> tuple[ClusterExecutor, ClusterExecutor]:
+    """The fetchers and the parsers."""
+    # A fetcher holds none of Dask's threads, so Dask would take its worker for idle and give it the next one too.
+    return (
+        ClusterExecutor(cluster, "fetch_batch", dask_pools.run_fetcher, spread=True),
+        ClusterExecutor(cluster, "extract_links", dask_pools.run_parser, spread=False),
+    )

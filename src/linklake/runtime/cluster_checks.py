@@ -16,8 +16,6 @@ VERSION = f"{__name__}:__version__"  # asked for through the standard library, w
 
 
 def check_cluster(client: Any, settings: Settings, lake: Lake) -> None:
-    if not lake.storage.is_shared_disk:
-        raise UsageError("--dask needs a lake in a folder.")
     try:
         client.wait_for_workers(1, timeout=CONNECT_SECONDS)
     except TimeoutError:
@@ -30,8 +28,9 @@ def check_cluster(client: Any, settings: Settings, lake: Lake) -> None:
         version = error
     _require_package("scheduler", version)
     lake.work.mkdir(exist_ok=True)
+    lake.storage.flush()
     with tempfile.NamedTemporaryFile(dir=lake.work) as token:
-        problems = client.run(_problem_here, settings, Path(token.name))
+        problems = client.run(_problem_here, settings, str(lake.path), Path(token.name))
     for worker, problem in problems.items():
         if problem:
             raise CrawlError(f"The Dask worker {worker} {problem}")
@@ -45,11 +44,12 @@ def _require_package(member: str, version: object) -> None:
         raise CrawlError(f"The Dask {member} needs linklake {__version__}, and {found}. Install linklake[dask] there.")
 
 
-def _problem_here(settings: Settings, token: Path) -> str | None:
-    if not os.access(token, os.R_OK | os.W_OK):
-        return f"cannot see or write to the lake {token.parents[1]}. Mount it there at that path, for the same user."
+def _problem_here(settings: Settings, location: str, token: Path) -> str | None:
     try:
+        if (lake := Lake(location)).storage.is_shared_disk and not os.access(token, os.R_OK | os.W_OK):
+            return f"cannot see or write to the lake {location}. Mount it there at that path, for the same user."
+        lake.check()  # a parser reads the bodies that a 304 stands for
         check_requirements(settings.model_copy(update={"dask": None}))
-    except UsageError as error:
+    except (UsageError, CrawlError) as error:
         return f"is not ready: {error}"
     return None

@@ -59,10 +59,12 @@ def open_session(
         submitter.checks += [cancellation.check, lake.storage.check]
         cancellation.last_resorts.append(pools.close)
         if settings.dask:
-            from linklake.runtime.cluster import open_cluster  # Dask is an extra
+            from linklake.runtime.cluster import open_cluster, sharing_a_disk  # Dask is an extra
+            from linklake.runtime.relay import relaying
 
             cluster = stack.enter_context(open_cluster(settings, lake))
-            session.fetchers, session.parsers = cluster.fetchers, cluster.parsers
+            executors = sharing_a_disk(cluster) if lake.storage.is_shared_disk else relaying(cluster, lake)
+            session.fetchers, session.parsers = executors
             submitter.checks.append(cluster.check)
         yield session, submitter
 
