@@ -12,8 +12,10 @@ BUCKET = re.compile(r"[a-z0-9][\w.-]{1,253}[a-z0-9]", re.I | re.A)
 
 
 def read_location(given: str | os.PathLike[str]) -> Location:
-    match = URL.fullmatch(os.fspath(given))
-    return f"{match[1].lower()}://{match[2].rstrip('/')}" if match else Path(given)
+    if match := URL.fullmatch(os.fspath(given)):
+        return f"{match[1].lower()}://{match[2].rstrip('/')}"
+    path = Path(given)
+    return path.absolute() if URL.fullmatch(str(path)) else path  # a Path drops the ./ that marked it as a folder
 
 
 def split_url(url: str) -> tuple[str, str]:

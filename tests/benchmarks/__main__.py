@@ -24,6 +24,7 @@ NAMES = (
     "content",
     "idle",
     "dask_cost",
+    "bucket",
     "week",
     "soak",
 )

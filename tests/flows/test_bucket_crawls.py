@@ -150,6 +150,8 @@ def test_faults_and_an_outage_of_the_store_lose_and_repeat_nothing(command, undi
     with start(*command, env={"TMPDIR": str(tmp_path)}) as process:
         assert gate.reached.wait(120)
         store.fault = lambda call: HANG_UP
+        count = len(store.calls)
+        until(lambda: len(store.calls) > count + 10)  # so that no commit is still under way
         until(lambda: list(tmp_path.glob("*/*/some/lake/.work/*/batch-*/hold")))
         gate.open.set()
         count = len(store.calls)
@@ -182,7 +184,7 @@ def test_monitor_recrawls_prune_and_the_commands_that_read(store, bucket, web, t
     site["/feed"] = rss("/a")
     (listing := tmp_path / "sites.txt").write_text(site.url)
     settings = {"lake": store.url, "allow_list": listing, "proxy": web.proxy, "delay": 0, "workers": 1}
-    linklake.monitor(**settings, full_interval=0)
+    linklake.monitor(**settings, full_interval=0, feed_interval=0)
     site["/a"] = page(text="two")
     linklake.monitor(**settings, feed_interval=0)
     assert bucket.column("select url from pages where not_modified") == [site.url]
@@ -199,6 +201,21 @@ def test_monitor_recrawls_prune_and_the_commands_that_read(store, bucket, web, t
     assert cli("prune", "--keep", 1, "--lake", store.url).stdout == cli("prune", "--keep", 1, "--lake", folder).stdout
     assert bucket.snapshot() == Crawled(folder).snapshot()
     assert not bucket.sql("from bodies where contains(text, 'one')")
+
+
+def test_reuse_and_extract(store, bucket, web, lake):
+    site = web.site().tree(5)
+    for each in (lake, bucket):
+        each.crawl(site)
+        site.hits.clear()
+        each.crawl(site, reuse="1h")
+        assert site.hits == []
+        cli("extract", "--select", "words=p", "--content", "--lake", each.path)
+    assert bucket.column("select fields['words'] from pages where reused order by url") == [
+        [f"text {n}"] for n in range(5)
+    ]
+    assert bucket.snapshot() == lake.snapshot()
+    assert bucket.sql("from contents order by content_hash") == lake.sql("from contents order by content_hash") != []
 
 
 def test_a_cluster_recrawls_from_the_bucket_and_a_worker_without_a_login_is_named(store, bucket, web, tmp_path):

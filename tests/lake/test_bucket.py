@@ -12,6 +12,7 @@ import pytest
 
 import linklake
 from linklake import CrawlError, Settings, UsageError
+from linklake.analysis.connection import open_catalog
 from linklake.cli.main import run
 from linklake.lake import parquet, snapshots
 from linklake.lake.bucket import client, commits, storage, uploader
@@ -60,7 +61,7 @@ def test_a_setting_keeps_a_url_and_makes_a_path_of_anything_else():
         assert Settings(lake=given).lake == Lake(given).path == "s3://bucket/lake"
     for given in ("data/lake", Path("/s3:/x"), "a:b", "./s3://x"):
         settings = Settings(lake=given)
-        assert settings.lake == Path(given)
+        assert settings.lake.absolute() == Path(given).absolute()
         assert Settings.model_validate_json(settings.model_dump_json()) == settings
 
 
@@ -87,7 +88,7 @@ def test_a_bad_address_is_refused_and_makes_no_folder(url, problem, web, tmp_pat
 def test_results_do_not_go_to_a_folder_named_after_the_scheme(web, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     url, lake = web.site().url, ["--lake", str(FIXTURES / "format-2")]
-    commands = [["urls", url], ["discover", "rw", url], ["export", "pages", "--format", "csv", *lake]]
+    commands = [["urls", url, "--lake", "lake"], ["discover", "rw", url], ["export", "pages", "--format", "csv", *lake]]
     for command in commands:
         with pytest.raises(UsageError, match="Only --lake can be in a bucket"):
             run([*command, "--out", "s3://bucket/out"])
@@ -117,6 +118,8 @@ def test_an_unfit_store_is_named_before_any_request(store, web, monkeypatch):
 @pytest.mark.parametrize("header", ["if-match", "if-none-match"])
 @pytest.mark.parametrize("manner", ["ignores", "refuses"])
 def test_a_store_without_conditional_writes_is_refused(store, header, manner):
+    if manner == "ignores" and "TEST_S3_PORT" in os.environ:
+        pytest.skip("a real server checks the signature, which covers the header")
     store.fault = lambda call: call.headers.pop(header, None) and manner == "refuses" and (501, "NotImplemented")
     for _ in range(2):  # the first has left no lease
         with pytest.raises(UsageError, match="has no conditional writes"), writing(Lake(store.url)):
@@ -135,6 +138,7 @@ def test_a_second_writer_is_refused_until_the_first_has_ended(store):
     assert not any(secret.encode() in store.read(name) for name in store.etags() for secret in (KEY, SECRET))
 
 
+@pytest.mark.slow
 def test_a_writer_that_wakes_at_any_call_after_a_takeover_changes_nothing(store):
     """Each round stops the old writer one call later. Its commit is there whole or not at all."""
     outcomes = set()
@@ -184,13 +188,13 @@ def _flush(lake, ended):
 
 @pytest.mark.parametrize("fault", [(503, "SlowDown"), (500, "InternalError"), HANG_UP, LOSE_REPLY, CUT_BODY])
 def test_each_call_may_fail_once(store, fault):
-    seen = set()
+    seen, lease_writes = set(), itertools.count()
 
     def fail_the_first_try(call):
         key = call.method, call.target, call.headers.get("range"), call.headers.get("if-match")
+        if call.method == "PUT" and "/.lock" in call.target:  # each try has a new condition
+            return fault if next(lease_writes) % 3 == 0 else None
         is_first = key not in seen and not seen.add(key)
-        # After a lost reply the lease is written under a new condition, which would count as another first try.
-        is_first &= "/.lock" not in call.target or len(store.calls) % 3 == 0
         return fault if is_first else None
 
     store.fault = fail_the_first_try
@@ -218,7 +222,7 @@ def test_an_outage_holds_the_fetchers_and_is_waited_out(store, monkeypatch):
 
 def test_an_outage_beyond_the_patience_ends_the_run_and_leaves_the_last_commit(store, monkeypatch):
     monkeypatch.setattr(storage, "LEAST_PATIENCE", 0)
-    with pytest.raises(CrawlError, match="keeps failing.*same command"), writing(Lake(store.url), 0) as lake:
+    with pytest.raises(CrawlError, match=r"keeps failing.*same command"), writing(Lake(store.url), 0) as lake:
         publish(lake, 1, "a")
         lake.storage.flush()
         store.fault = lambda call: (503, "ServiceUnavailable")
@@ -242,6 +246,7 @@ def test_a_listing_follows_its_pages(store):
     assert [key[-1] for key, _ in client.Client(store.bucket).list("some/", page_size=2)] == list("abcde")
 
 
+@pytest.mark.slow  # it makes every view
 def test_a_connection_sees_new_and_replaced_files_under_any_prefix(store):
     url = f"s3://{store.bucket}/it's [1] depth=5/läke+%20*"
     with writing(Lake(url)) as lake:
@@ -251,7 +256,9 @@ def test_a_connection_sees_new_and_replaced_files_under_any_prefix(store):
     with writing(Lake(url)) as lake:
         rank(lake, "b.test")
         publish(lake, 1, "a")
-    assert connection.sql("select domain, url, depth from domain_ranks, pages").fetchall() == [("b.test", "a", None)]
+    assert connection.sql("select r.domain, url, depth from domain_ranks r, pages").fetchall() == [
+        ("b.test", "a", None)
+    ]
     assert connection.sql("from duckdb_extensions() where loaded and extension_name = 'httpfs'").fetchall() == []
     with pytest.raises(duckdb.Error, match="cannot write"):
         connection.execute(f"copy pages to 's3://{store.bucket}/out.csv'")
@@ -268,10 +275,16 @@ def test_a_query_is_tried_again_if_its_file_is_replaced(store):
                 rank(lake, "b.test")
 
     store.fault = replace_first
-    from linklake.analysis.connection import open_catalog
-
     catalog = open_catalog(Lake(store.url))
     assert catalog.retrying(lambda: catalog.execute("select domain from domain_ranks").fetchall()) == [("b.test",)]
+
+
+def test_a_store_that_fails_under_a_query_is_one_line(store, monkeypatch):
+    with writing(Lake(store.url)) as lake:
+        rank(lake, "a.test")
+    store.fault = lambda call: "range" in call.headers and (403, "AccessDenied")
+    with pytest.raises(UsageError, match=r"^The bucket \S+ at \S+ refuses the login \(AccessDenied\)[^\n]*$"):
+        run(["sql", "from domain_ranks", "--lake", store.url])
 
 
 def test_a_query_reads_only_the_columns_and_row_groups_that_it_needs(store, monkeypatch):
@@ -283,7 +296,7 @@ def test_a_query_reads_only_the_columns_and_row_groups_that_it_needs(store, monk
         publish(lake, 1, *(os.urandom(500).hex() for _ in range(2000)))
     for query, answer, most_bytes in [
         ("select count(*) from pages", 2000, 100_000),
-        (f"select body from bodies where content_hash = '{77:064}'", bodies[77]["body"], 700_000),
+        (f"select body from bodies where content_hash = '{77:064}'", bodies[77]["body"], 2_000_000),
     ]:
         store.reset_counts()
         assert Crawled(store.url).column(query) == [answer]

@@ -23,7 +23,11 @@ def is_fetching(worker, sites):
     """Whether this machine holds a connection to one of the sites."""
     hosts = {site.host for site in sites}
     children = psutil.Process(worker.pid).children()
-    peers = (line.split()[2][:8] for child in children for line in Path(f"/proc/{child.pid}/net/tcp").open())
+    peers = (
+        line.split()[2][:8]
+        for child in children
+        for line in Path(f"/proc/{child.pid}/net/tcp").read_text().splitlines()
+    )
     return any(".".join(map(str, bytes.fromhex(peer)[::-1])) in hosts for peer in peers if peer != "rem_addr")
 
 

@@ -15,6 +15,7 @@ from typing import Any, TypeVar
 
 import duckdb
 
+from linklake.errors import CrawlError, UsageError
 from linklake.lake.bucket.paths import address_of
 from linklake.lake.contents import Contents
 from linklake.lake.layout import Lake
@@ -31,6 +32,8 @@ STORED = {f"_{name}": table for name, table in TABLES.items()} | {
 }
 UNFINISHED = "_unfinished_"
 MOST_TRIES = 20
+STORAGE_ERRORS = {"FileNotFoundError": FileNotFoundError, "StoreError": CrawlError, "UsageError": UsageError}
+RAISED_IN_STORAGE = re.compile(rf"bucket/files\.py.*\n[\w.]*?({'|'.join(STORAGE_ERRORS)}): ([^\n]*)", re.S)
 NUMBERED = ", filename = true, file_row_number = true"
 
 
@@ -47,6 +50,17 @@ def literal(text: object) -> str:
 def problem_of(error: duckdb.Error) -> str:
     """DuckDB's complaint about a user's query, as one line."""
     return " ".join(str(error).partition("\nLINE")[0].split())
+
+
+@contextmanager
+def storage_errors() -> Iterator[None]:
+    """DuckDB turns an error in reading from a bucket into the text of its traceback. This turns it back."""
+    try:
+        yield
+    except duckdb.Error as error:
+        if raised := RAISED_IN_STORAGE.search(str(error)):
+            raise STORAGE_ERRORS[raised[1]](raised[2]) from None
+        raise
 
 
 def scan(paths: Iterable[Path], options: str = "") -> str:
@@ -137,7 +151,8 @@ class Catalog:
         while True:
             self._pinned = Contents(self.lake, self.since)
             try:
-                return read()
+                with storage_errors():
+                    return read()
             except (duckdb.IOException, FileNotFoundError) as error:
                 if str(self.lake.path) not in str(error).replace("[[]", "[") or next(tries) > MOST_TRIES:
                     raise

@@ -2,7 +2,7 @@
 
 import fcntl
 import os
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
@@ -28,9 +28,10 @@ class Folder:
         with atomic(path, durable=True) as temporary:
             temporary.write_bytes(data)
 
-    def put_file(self, path: Path, file: Path) -> None:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        file.replace(path)
+    def put_files(self, files: Mapping[Path, Path]) -> None:
+        for path, file in files.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            file.replace(path)
 
     def get(self, path: Path) -> bytes | None:
         try:

@@ -30,8 +30,7 @@ def _replace_published(lake: Lake, crawl_id: int, changes: Mapping[str, NewRows]
             written[path] = scratch / table / path.name
             rows = new_rows(path if files else None, [] if number else pages)
             parquet.write(written[path], TABLES[table], rows)
-    for path, file in written.items():
-        lake.storage.put_file(path, file)
+    lake.storage.put_files(written)
 
 
 def _replace_live(lake: Lake, crawl_id: int, changes: Mapping[str, NewRows]) -> None:

@@ -6,7 +6,7 @@ be only in a bucket, so read it with `get`, `parquet.read` or `catalog.scan`, an
 """
 
 import os
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
@@ -21,8 +21,8 @@ class Storage(Protocol):
 
     def put(self, path: Path, data: bytes) -> None: ...
 
-    def put_file(self, path: Path, file: Path) -> None:
-        """`file` lies in the writer's working folder, and is used up."""
+    def put_files(self, files: Mapping[Path, Path]) -> None:
+        """By path, a file in the writer's working folder, which is used up."""
 
     def get(self, path: Path) -> bytes | None: ...
 

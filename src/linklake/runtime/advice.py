@@ -8,6 +8,7 @@ from prefect.exceptions import ParameterTypeError
 
 from linklake import credentials
 from linklake.errors import CrawlError, UsageError
+from linklake.lake.catalog import storage_errors
 from linklake.settings.advice import for_form
 
 FLOWS = ("crawl", "discover", "extract", "monitor", "save", "urls")
@@ -19,7 +20,8 @@ EXPLAINED = (UsageError, CrawlError, ParameterTypeError)  # their message says a
 def advising() -> Iterator[None]:
     """An error's message becomes that of the run's state. The command line and `linklake.crawl` get it as it is."""
     try:
-        yield
+        with storage_errors():
+            yield
     except (UsageError, CrawlError) as error:
         if credentials.given.get() is None:
             error.args = (for_form(str(error)),)

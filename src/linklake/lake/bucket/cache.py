@@ -45,6 +45,10 @@ class Cache(Folder):
         with self._lock:
             super().put(path, data)
 
+    def put_files(self, files: Mapping[Path, Path]) -> None:
+        with self._lock:  # so that one commit has them all
+            super().put_files(files)
+
     def list(self, folder: Path, suffix: str) -> list[Path]:
         with self._lock:
             others = [folder / name for name in self._uncached.get(folder, ()) if is_listed(name, suffix)]

@@ -10,6 +10,7 @@ from typing import Any
 from cachetools import LRUCache, cached
 from fsspec import AbstractFileSystem
 
+from linklake.errors import UsageError
 from linklake.lake.bucket.client import Changed, Client, Entry, Missing
 
 TAIL_BYTES = 32_768  # enough for most footers, which every query reads several times
@@ -72,7 +73,7 @@ class BucketFileSystem(AbstractFileSystem):  # type: ignore[misc]
 
     def _open(self, path: str, mode: str = "rb", **options: Any) -> BucketFile:
         if mode != "rb":
-            raise PermissionError(f"A query cannot write to {_url(path)}. Give a path on this machine.")
+            raise UsageError(f"A query cannot write to {_url(path)}. Give a path on this machine.")
         return BucketFile(_url(path))
 
 

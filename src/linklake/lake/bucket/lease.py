@@ -50,6 +50,7 @@ class Lease:
         except LeaseLost:
             raise Busy from None
         except Unsupported:
+            self.client.delete({self.key: None})
             raise UsageError(
                 f"The store of {self.client.name} has no conditional writes (If-Match and If-None-Match), "
                 "so it cannot keep two writers apart. Use a newer version, or another store."
@@ -135,5 +136,4 @@ class Lease:
         for condition in conditions:
             with suppress(Changed):
                 self.client.call("put_object", Key=self.key, Body=body, **condition)
-                self.client.delete({self.key: None})
                 raise Unsupported

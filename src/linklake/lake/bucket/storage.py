@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
@@ -45,8 +45,8 @@ class Bucket:
     def put(self, path: Path, data: bytes) -> None:
         self._writer.cache.put(path, data)
 
-    def put_file(self, path: Path, file: Path) -> None:
-        self._writer.cache.put_file(path, file)
+    def put_files(self, files: Mapping[Path, Path]) -> None:
+        self._writer.cache.put_files(files)
 
     def get(self, path: Path) -> bytes | None:
         if self._uploader and not self._uploader.cache.is_uncached(path):
@@ -73,6 +73,9 @@ class Bucket:
     def attach(self, connection: "DuckDBPyConnection") -> None:
         if not connection.filesystem_is_registered("s3"):
             connection.register_filesystem(BucketFileSystem())
+            # Else it reads each file of up to 2 MB whole, and the columns between those that it needs.
+            connection.execute("set global enable_external_file_cache = false")
+            connection.execute("set global parquet_prefetch_column_gap = 16384")
 
     def register_reader(self) -> None:
         """The uploader keeps replaced files in any case."""

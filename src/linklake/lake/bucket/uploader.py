@@ -71,8 +71,6 @@ class Uploader:
     def _run(self) -> None:
         try:
             self._upload_until_end()
-        except Missing:
-            self.stop(resumable(f"The store of {self.client.name} has dropped an upload"))
         except StoreError as error:
             self.stop(resumable(str(error).rstrip(".")))
         except BaseException as error:  # noqa: BLE001 - the writer raises it
@@ -83,8 +81,12 @@ class Uploader:
             moment = time.monotonic()
             keep_seconds = 0 if self._is_ending else KEEP_SECONDS
             self._guard()
-            with self.cache.changes() as changes:
-                self._upload(changes)
+            try:
+                with self.cache.changes() as changes:
+                    self._upload(changes)
+            except Missing:
+                self.lease.renew(older_than=0)  # most likely another writer has finished the commit
+                raise StoreError(f"The store of {self.client.name} has dropped an upload") from None
             self._delete_retired(keep_seconds)
             with self._changed:
                 self._durable_until = moment
