@@ -12,6 +12,8 @@ from support.processes import QUIET, await_prefect, prefect_server
 
 NAMES = (
     "throughput",
+    "real_pages",
+    "exports",
     "ceiling",
     "uneven",
     "growth",

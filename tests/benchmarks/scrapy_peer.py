@@ -51,6 +51,7 @@ if __name__ == "__main__":
     parser.add_argument("out")
     parser.add_argument("seeds", nargs="+")
     parser.add_argument("--broad", nargs=2, type=float, metavar=("DELAY", "TIMEOUT"))
+    parser.add_argument("--seeds-only", action="store_true", help="read the links, but follow none")
     options = parser.parse_args()
     process = CrawlerProcess({
         "FEEDS": {options.out: {"format": "jsonlines", "encoding": "utf-8"}},
@@ -63,5 +64,6 @@ if __name__ == "__main__":
         "LOG_LEVEL": "ERROR",
         **(broad_settings(*options.broad) if options.broad else {}),
     })  # fmt: skip
-    process.crawl(Tuned, options.seeds, "http://" if options.broad else tuple(options.seeds))
+    scope = () if options.seeds_only else "http://" if options.broad else tuple(options.seeds)
+    process.crawl(Tuned, options.seeds, scope)
     process.start()

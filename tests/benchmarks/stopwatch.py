@@ -19,7 +19,7 @@ numbers = itertools.count()
 class Cost(NamedTuple):
     started: float
     seconds: float
-    megabytes: float  # the peak of the resident sizes' sum, so shared pages count more than once
+    megabytes: float  # the peak of the summed PSS, in which a shared page counts once
     output: str
 
 
@@ -27,13 +27,15 @@ def usual_limits():
     resource.setrlimit(resource.RLIMIT_NOFILE, (1024, 1024))
 
 
-def timed(*command, allowed=(0,), **options):
+def timed(*command, allowed=(0,), watch_memory=True, **options):
+    """Reading PSS takes processor time from the command, so a race is run without."""
     with tempfile.TemporaryFile("w+") as log:
         started, peak = time.monotonic(), 0
         process = psutil.Popen(list(map(str, command)), stdout=log, stderr=log, preexec_fn=usual_limits, **options)
         while True:
             with contextlib.suppress(psutil.NoSuchProcess):
-                peak = max(peak, sum(p.memory_info().rss for p in [process, *process.children(recursive=True)]))
+                watched = [process, *process.children(recursive=True)] if watch_memory else []
+                peak = max(peak, sum(each.memory_full_info().pss for each in watched))
             with contextlib.suppress(psutil.TimeoutExpired):
                 status = process.wait(0.25)
                 break

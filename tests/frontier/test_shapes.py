@@ -8,7 +8,7 @@ from collections import Counter
 
 import pytest
 
-from linklake.frontier import selection, store
+from linklake.frontier import database, selection
 from support.frontiers import BareFrontier
 from support.graphs import Node
 
@@ -28,7 +28,7 @@ BUDGETS = [{}, {"max_pages": 50_000}, {"max_pages": 1500, "max_pages_per_host": 
 
 @pytest.mark.parametrize("shape", SHAPES)
 def test_a_step_runs_and_keeps_to_the_budgets(tmp_path, monkeypatch, shape):
-    monkeypatch.setattr(store, "MEMORY", f"{50 * SCALE}MB")
+    monkeypatch.setattr(database, "MEMORY", f"{50 * SCALE}MB")
     monkeypatch.setattr(selection, "CAPACITY", capacity := 12_500 * SCALE)
     size, host = SHAPES[shape]
     for number, budgets in enumerate(BUDGETS if SCALE > 1 or size < MANY else BUDGETS[::2]):

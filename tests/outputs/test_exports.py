@@ -78,7 +78,7 @@ def test_a_warc_replays_every_answer(catalog, tmp_path, packed):
 
 
 def test_bodies_come_once_each_and_a_row_group_at_a_time(tmp_path, monkeypatch):
-    monkeypatch.setattr(parquet, "ROW_GROUP_BYTES", 1000)
+    monkeypatch.setitem(parquet.LOOKED_UP_BYTES, "bodies", 1000)
     lake = write_lake(tmp_path)
     pieces = [parquet.from_rows(BODIES, [{"content_hash": str(n % 8), "body": b"x" * 600}]) for n in range(10)]
     parquet.write(lake.table_file("bodies", 1), BODIES, pieces)
@@ -121,8 +121,13 @@ def test_what_excel_cannot_hold_becomes_text(catalog, tmp_path):
     assert [cell.value for cell in openpyxl.load_workbook(out).active[2]] == list(cells.values())
 
 
-def test_an_export_that_runs_out_of_memory_gets_more(tmp_path, monkeypatch):
-    monkeypatch.setattr(memory, "LIMITS_MB", [1, 256])
-    write_duckdb(open_catalog(write_lake(tmp_path, pages=[page("")])), out := tmp_path / "out.duckdb")
-    with duckdb.connect(out, read_only=True) as copy:
-        assert copy.sql("select url from pages").fetchall() == [("http://a.test/",)]
+def test_work_that_runs_out_of_memory_gets_more(tmp_path, monkeypatch):
+    monkeypatch.setattr(memory, "THREAD_MB", 1)
+    catalog, limits = open_catalog(write_lake(tmp_path)), []
+
+    def work():
+        limits.append(catalog.execute("select current_setting('memory_limit')").fetchone())
+        return catalog.execute("select len(list(n)) from range(3_000_000) as numbers(n)").fetchone()
+
+    assert memory.within_limit(catalog, work, megabytes=8) == (3_000_000,)
+    assert len(set(limits)) == len(limits) > 1
