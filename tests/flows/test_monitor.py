@@ -127,9 +127,11 @@ def test_stopped_sites_stay_due_and_all_get_their_turn(web, lake, monitor, monke
     assert lake.column("select distinct host from pages") == ["small.test"]
     first = set(endless.pages_requested)
 
-    monitor(endless, small, late, max_time=4)
-    assert late.hits[-1].start < endless.hits[0].start
-    assert not first & set(endless.pages_requested)
+    monitor(endless, small, late, max_time=3)  # on a busy machine, publishing `late` may use up the time
+    assert late.pages_requested and all(late.hits[-1].start < hit.start for hit in endless.hits)
+    first |= set(endless.pages_requested)
+    monitor(endless, small, late, max_time=3)
+    assert endless.pages_requested and not first & set(endless.pages_requested)
     monitor(small, late)
     assert (endless.hits, lake.column("select distinct state from crawls")) == ([], ["finished"])
 

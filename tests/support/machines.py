@@ -37,7 +37,9 @@ class Machines(contextlib.ExitStack):
             line.split(":")[0].strip() for line in Path("/proc/net/dev").read_text().splitlines() if "eth" in line
         ] == []
         self.disk, self.count = disk, 1
-        ip("link set lo up", "link add hub type bridge", f"address add {HERE}/24 dev hub", "link set hub up")
+        # Without a MAC address of its own, a bridge takes a port's, and is out of reach for a while if that port goes.
+        ip("link set lo up", "link add hub address 02:00:00:00:00:01 type bridge")
+        ip(f"address add {HERE}/24 dev hub", "link set hub up")
 
     def new_address(self):
         self.count += 1

@@ -3,6 +3,7 @@
 import os
 import sys
 import tempfile
+from itertools import zip_longest
 from pathlib import Path
 
 import distributed
@@ -61,7 +62,8 @@ def main(disk):
             machines.cut_off(workers[1], scheduler.host, HERE)  # it can still reach the sites
             output = crawl.communicate(timeout=400)
         assert crawl.returncode == 0, output
-        assert Crawled(store.url).snapshot() == undisturbed
+        for ours, theirs in zip(Crawled(store.url).snapshot(), undisturbed, strict=True):
+            assert ours == theirs, next(pair for pair in zip_longest(ours, theirs) if pair[0] != pair[1])
         assert min(gap for site in sites for gap in site.gaps()) >= DELAY
         repeated = [len(site.requested) - len(set(site.requested)) for site in sites]
         assert max(repeated) <= 15 / DELAY / 2
