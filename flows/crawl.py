@@ -53,6 +53,7 @@ def run_crawl(make_spec: MakeSpec, seeds: list[str], settings: Settings) -> Summ
             session.pools.fetchers.stop_workers()
             summary = publish(active)
             profile(active)
+            session.pools.parsers.stop_workers()  # the rest needs their memory
             if has_pages(active.lake, active.crawl_id):
                 active.progress.begin("rank")
                 rank(active.lake, settings.ranks, since=active.crawl_id)

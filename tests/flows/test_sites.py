@@ -1,5 +1,6 @@
 """Profiles, links between sites, and the two lists."""
 
+from support.lakes import Crawled
 from support.web import HTML, Reply, page, redirect
 
 START = """<html lang="de-AT"><head><title> Am  See </title>
@@ -62,3 +63,16 @@ def test_allowed_sites_are_in_scope_and_blocked_ones_get_no_request(web, lake, t
     assert (lake.states(bad), lake.states(other)) == ({"/": "blocked", "/seed": "blocked"}, {"/": "scope"})
     allowed = {home.origin: None, blog.origin: True, ads.origin: False, bad.origin: False, port.origin: False}
     assert dict(lake.sql("select site, allowed from sites")) == allowed
+
+
+def test_a_profile_is_the_same_from_a_seed_a_deeper_page_and_an_unchanged_one(web, lake):
+    html = START.format(long="x") + '<meta name="author" content="In the body"><a rel=feed href=/feed>feed</a>'
+    site = web.site({"/start": Reply(html)}, name="see.test")
+    other = web.site({"/": page(site / "start")}, name="other.test")
+    profile = "select title, description, keywords, languages, canonical_url, feeds, linkbacks, meta from sites"
+    found = []
+    for seed, folder in [(site / "start", "a"), (site / "start", "a"), (other, "b")]:
+        each = Crawled(lake.path / folder).crawl(seed, proxy=web.proxy, scope="any", max_depth=1)
+        found += each.rows(f"{profile} where host = 'see.test' and crawl_id = (select max(crawl_id) from crawls)")
+    assert found == [found[0]] * 3
+    assert (found[0]["feeds"], found[0]["meta"]["author"]) == ([site / "feed"], "In the body")

@@ -26,7 +26,7 @@ def fork_servers(folder):
     """One for commands, and one for linklake's workers, which must not have numpy."""
     os.environ["FORK_SERVERS"] = str(folder)
     with contextlib.ExitStack() as stack:
-        for kind, settings in [("commands", {}), ("workers", pool.ENVIRONMENT)]:
+        for kind, settings in [("commands", {}), ("workers", pool.ENVIRONMENT | pool.MALLOC[pool.PARSER])]:
             with socket.create_server(f"{folder}/{kind}", family=socket.AF_UNIX) as listener:
                 command = [sys.executable, HERE / "fork_server.py", kind, str(listener.fileno())]
                 options = {"stdin": subprocess.PIPE, "pass_fds": [listener.fileno()], "process_group": 0}
@@ -86,7 +86,8 @@ def fork_child(module, *arguments, start_child=pool.start_child, **options):
     if module != "linklake.workers.process" or not can_fork(options):
         return start_child(module, *arguments, **options)
     options |= {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "process_group": 0}
-    return Forked("workers", ["-m", module, *arguments], env=pool.ENVIRONMENT | dict(os.environ), **options)
+    options["env"] = pool.ENVIRONMENT | dict(os.environ)
+    return Forked("workers", ["-m", module, *arguments], **options)
 
 
 def forked_workers():

@@ -12,7 +12,7 @@ from linklake.parse.link_header import links_in_header
 from linklake.parse.listings import is_sitemap, read_listing
 from linklake.parse.opt_outs import opt_outs
 from linklake.settings import Settings
-from linklake.urls.normalize import normalize, opens_an_app
+from linklake.urls.normalize import normalize, opens_an_app, target_of
 from linklake.workers.limits import SLOW_PARSER, ParseLimits, Unreadable
 
 
@@ -64,7 +64,9 @@ def _read_body(request: CrawlRequest, reply: Reply, settings: Settings) -> Docum
             return Document(error="no listing: the body is neither a sitemap nor a feed")
     if not html:
         return Document()
-    document = read_html(request.url, reply.headers, reply.body, settings, reply.rendered)
+    may_start_a_site = not request.depth or target_of(request.url) == "/"  # its profile then needs no second parse
+    declare = may_start_a_site and reply.rendered is None
+    document = read_html(request.url, reply.headers, reply.body, settings, reply.rendered, with_declarations=declare)
     if (reply.status or 0) >= 400:  # an error page's links are the template's, resolved against a wrong URL
         document.links = []
     return document

@@ -35,7 +35,8 @@ def finish(crawl: ActiveCrawl, state: str, stop_reason: str) -> None:
         return
     if state != "paused":
         with ThreadPoolExecutor(pools.size) as threads:
-            merges = plan_merges(lake, frontier.catalog.connection, crawl.crawl_id, frontier.unsettled_pages())
+            dropped = frontier.unsettled_pages()
+            merges = plan_merges(lake, frontier.catalog.connection, crawl.crawl_id, dropped, pools.size)
             merged = threads.map(lambda merge: pools.parsers.run(parquet.merge, *merge), merges)
             _write_pages(crawl)
             parquet.write(lake.table_file("urls", crawl.crawl_id), URLS, frontier.rows())

@@ -42,10 +42,10 @@ class RequestThreads:
 
     def _serve(self) -> None:
         for sent in iter(self._outgoing.get, None):
-            try:
-                reply: object = (
-                    address_of(sent.request.host) if isinstance(sent.request, Lookup) else self.get(sent.request)
-                )
-            except Exception as error:  # noqa: BLE001 - a failure of ours, which `next_reply` raises
-                reply = error
-            self._incoming.put((sent, reply, time.monotonic()))
+            self._incoming.put((sent, self._answer(sent), time.monotonic()))  # a variable would keep the body alive
+
+    def _answer(self, sent: InFlight) -> object:
+        try:
+            return address_of(sent.request.host) if isinstance(sent.request, Lookup) else self.get(sent.request)
+        except Exception as error:  # noqa: BLE001 - a failure of ours, which `next_reply` raises
+            return error

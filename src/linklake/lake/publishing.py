@@ -14,12 +14,15 @@ from linklake.lake.manifest import PART_TABLES, crawl_of
 from linklake.lake.schema import BY_BODY, PAGE_COLUMNS
 
 FILE_BYTES = 400_000_000  # of live parts; the published file is about half that
+SHARED_BYTES = 25_000_000  # a larger table is split, so that all workers share its merging
 
 # A file to write, and its sources, each with the numbers of the rows to keep (None: all).
 Merge = tuple[Path, dict[Path, list[int] | None]]
 
 
-def plan_merges(lake: Lake, connection: Connection, crawl_id: int, dropped: Collection[str]) -> list[Merge]:
+def plan_merges(
+    lake: Lake, connection: Connection, crawl_id: int, dropped: Collection[str], workers: int
+) -> list[Merge]:
     """What to merge so that all but the pages and URLs are in tables/. A rerun starts afresh.
 
     `dropped` are the URLs of the pages that were fetched ahead, and fell outside a limit.
@@ -35,7 +38,8 @@ def plan_merges(lake: Lake, connection: Connection, crawl_id: int, dropped: Coll
             rows = _new_rows(lake, connection, parts, pages)
         elif parts and dropped and table in PAGE_COLUMNS:
             rows |= _kept_rows(connection, parts)
-        groups = list(groups_of(rows, FILE_BYTES))
+        share = sum(part.stat().st_size for part in rows) // workers + 1
+        groups = list(groups_of(rows, min(FILE_BYTES, max(SHARED_BYTES, share))))
         if not (groups or lake.table_files(table)):
             groups = [[]]  # so that a glob matches
         for number, group in enumerate(groups):

@@ -220,7 +220,8 @@ PROVISIONAL = (
     "Whether it was ahead of its level under a page budget, and so may yet fall outside.",
 )
 # A live part of `pages` has the path that was known at the request. The frontier has the one that counts.
-PAGE_PARTS = table("pages", PAGES.grain, *PAGES.columns, LISTING, PROVISIONAL)
+DECLARATIONS = ("declarations", TEXT, "Of a page that may be its site's first: the tags that the profile reads.")
+PAGE_PARTS = table("pages", PAGES.grain, *PAGES.columns, LISTING, PROVISIONAL, DECLARATIONS)
 # The live parts of `urls` are a log of the frontier's changes, with all that is needed to rebuild it.
 URL_LOG = table(
     "urls",

@@ -6,6 +6,7 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
+from linklake.parse.declarations import declarations
 from linklake.parse.directives import directives
 from linklake.parse.document import MAX_LINKS, TOO_MANY_LINKS, Document, tidy
 from linklake.parse.encoding import decode
@@ -50,11 +51,17 @@ def html_of(url: str, headers: Mapping[str, str], body: bytes, rendered: str | N
 
 
 def read_html(
-    url: str, headers: Mapping[str, str], body: bytes, settings: Settings, rendered: str | None = None
+    url: str,
+    headers: Mapping[str, str],
+    body: bytes,
+    settings: Settings,
+    rendered: str | None = None,
+    with_declarations: bool = False,
 ) -> Document:
     encoding, html = html_of(url, headers, body, rendered)
     html, error = within_limits(html)
     tree = Tree(html)
+    declared = declarations(tree) if with_declarations else None
     metas, agent = _metas(tree), settings.robots_agent
     robots = directives([headers.get("x-robots-tag", ""), *metas.get("robots", ()), *metas.get(agent, ())], agent)
 
@@ -87,6 +94,7 @@ def read_html(
         "main_hash": main_hash(text, menu_text) if menu_text else whole,
         "menu_text": menu_text,
         "anchor_ids": anchor_ids,
+        "declarations": declared,
     }
     return Document("html", links, text, error, columns, nofollow="nofollow" in robots)
 

@@ -15,7 +15,8 @@ from linklake.parse.tree import Tree
 from linklake.parse.url_attributes import KINDS, selector_for, urls_in_tag
 from linklake.urls.normalize import normalize, origin_of
 
-TELLING = frozenset({*KINDS, "rel", "hreflang", "alt"} - {"href"})  # the attributes that add something to a link
+READ = frozenset({*KINDS, "rel", "hreflang", "alt", "type"})  # the other attributes make no difference to a link
+BESIDES_PLAIN = READ - {"href", "rel", "type"}
 REFRESH = re.compile(r"""\s*[\d.]+(?=[;,\s])\s*[;,]?\s*(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.+))""", re.I | re.S)
 MAX_CACHED = 1_000  # characters in a tag's attributes; data: URLs are far longer
 MOST_KNOWN = 500
@@ -54,22 +55,25 @@ class LinkReader:
         known, nofollow = self._known, self.nofollow
         for node in self.tree.css(self.selector):
             attributes, region = node.attributes, region_of.get(node.mem_id, "main") if region_of else "main"
-            if node.tag != "a" or not TELLING.isdisjoint(attributes):
+            if node.tag != "a" or not BESIDES_PLAIN.isdisjoint(attributes):
                 links += self._links_of(node, attributes, region)
             elif "href" in attributes:  # nine links in ten
                 target, fragment = known.get(href := attributes["href"] or "") or self._resolve(href)
                 if target:
-                    links.append(
-                        _new_link((target, "a", fragment, _text(node), None, nofollow, region, None, "a", None, None))
-                    )
+                    rel, marked = _read_rel(attributes["rel"]) if "rel" in attributes else (None, False)
+                    row = target, "a", fragment, _text(node), rel, nofollow or marked, region, None, "a", None, None
+                    links.append(_new_link(row))
             if len(links) > MAX_LINKS:
                 break
         return links
 
     def _links_of(self, node: LexborNode, attributes: dict[str, str | None], region: str) -> Iterable[Link]:
         tag = node.tag or ""
-        is_small = sum(map(len, filter(None, attributes.values()))) <= MAX_CACHED
-        found, rel, nofollow, hreflang, alt = (_read_cached if is_small else _read_tag)(tag, *attributes.items())
+        if tag != "style" and KINDS.keys().isdisjoint(attributes):
+            return ()
+        pairs = [(name, value or "") for name, value in attributes.items() if name in READ]
+        is_small = sum([len(value) for _, value in pairs]) <= MAX_CACHED
+        found, rel, nofollow, hreflang, alt = (_read_cached if is_small else _read_tag)(tag, *pairs)
         if tag == "style":
             found += tuple(_elsewhere((href, "asset") for href in urls_in_css(self.styles.get(node.mem_id, ""))))
         nofollow, links = nofollow or self.nofollow, {}
@@ -108,21 +112,24 @@ class TagReading(NamedTuple):
     alt: str | None
 
 
-def _read_tag(tag: str, *pairs: tuple[str, str | None]) -> TagReading:
+def _read_tag(tag: str, *pairs: tuple[str, str]) -> TagReading:
     attributes = dict(pairs)
-    rel = tidy((attributes.get("rel") or "").lower())
-    return TagReading(
-        urls=tuple(_elsewhere(urls_in_tag(tag, attributes, rel))),
-        rel=rel,
-        nofollow=rel is not None and "nofollow" in rel.replace(",", " ").split(),
-        hreflang=tidy(attributes.get("hreflang")),
-        alt=(tidy(attributes["alt"]) or "") if "alt" in attributes else None,
-    )
+    rel, nofollow = _read_rel(attributes.get("rel"))
+    alt = (tidy(attributes["alt"]) or "") if "alt" in attributes else None
+    urls = tuple(_elsewhere(urls_in_tag(tag, attributes, rel)))
+    return TagReading(urls, rel, nofollow, tidy(attributes.get("hreflang")), alt)
+
+
+@lru_cache(maxsize=64)
+def _read_rel(written: str | None) -> tuple[str | None, bool]:
+    """In lower case, and whether it says nofollow."""
+    rel = tidy((written or "").lower())
+    return rel, rel is not None and "nofollow" in rel.replace(",", " ").split()
 
 
 def _elsewhere(urls: Iterable[tuple[str, str]]) -> Iterable[tuple[str, str]]:
     """Only a link can lead to its own page."""
-    return ((href, kind) for href, kind in urls if kind == "a" or href.strip(BLANKS).partition("#")[0])
+    return [(href, kind) for href, kind in urls if kind == "a" or href.strip(BLANKS).partition("#")[0]]
 
 
 _read_cached = lru_cache(maxsize=4_000)(_read_tag)  # a site's template repeats its tags on every page

@@ -24,6 +24,7 @@ NO_TAGS = rf"!--(?:-?>|.*?(?:--!?>|\Z))|[!?][^>]*+|{RAW_TEXT}"
 # A tag's name, with the slash of an end tag. Comments and raw text give an empty one.
 TAG = re.compile(rf"<(?:{NO_TAGS}|(/?{NAME}){ATTRIBUTES})", re.I | re.S | re.A)
 BEFORE_CROWDED_TAG = re.compile(rf"(?:[^<]++|<(?:{NO_TAGS}|/?{NAME}{ATTRIBUTES}|(?!/?[a-z])))*+", re.I | re.S | re.A)
+CROWDED_TAG = re.compile(rf"</?{NAME}(?!{ATTRIBUTES})", re.I | re.A)
 # Void elements, and those that the next of their kind closes.
 FLAT = frozenset({
     "a", "area", "base", "basefont", "body", "br", "col", "colgroup", "dd", "dt", "embed", "frame", "head", "hr",
@@ -48,13 +49,22 @@ def within_limits(html: str) -> tuple[str, str | None]:
     # The exact checks cost more than parsing, so two counts decide whether to make them. A page that fools the
     # counts meets the limit on time instead.
     error, pieces = None, [html[start : start + STRIDE] for start in range(0, len(html), STRIDE)]
-    if not all("<" in piece for piece in pieces) and (end := _first_crowded(html)) is not None:
+    if _may_be_crowded(html, pieces) and (end := _first_crowded(html)) is not None:
         html = html[:end]
         error = f"too many attributes: cut at the limit of {MAX_ATTRIBUTES} on a tag"
     if _may_be_deep(pieces) and (number := _first_too_deep(TAG.findall(html))) is not None:
         tag = next(itertools.islice(TAG.finditer(html), number, None))
         html, error = html[: tag.start()], f"too deep: cut at the nesting limit of {MAX_DEPTH} tags"
     return html, error
+
+
+def _may_be_crowded(html: str, pieces: list[str]) -> bool:
+    """Whether a long stretch without "<" follows what begins like a tag, and has too many attributes for one."""
+    is_plain = ["<" not in piece for piece in pieces]
+    for number, (before, plain) in enumerate(itertools.pairwise(is_plain), 1):
+        if plain and not before and CROWDED_TAG.match(html, html.rindex("<", 0, number * STRIDE)):
+            return True
+    return False
 
 
 def _first_crowded(html: str) -> int | None:

@@ -10,8 +10,7 @@ from typing import Any, TypeVar
 from distributed import get_worker, secede
 
 from linklake.fetch.spool import Spool
-from linklake.workers.pool import Pool
-from linklake.workers.pools import FETCHER, PARSER
+from linklake.workers.pool import FETCHER, PARSER, Pool
 
 T = TypeVar("T")
 MOST_PROCESSES = 256  # they start as needed; it is the tasks on a worker that set their number

@@ -9,10 +9,7 @@ from bs4 import Tag
 from requests.utils import parse_header_links
 
 from linklake.parse.document import tidy
-from linklake.parse.encoding import decode
 from linklake.parse.fields import soup_of
-from linklake.parse.nesting import within_limits
-from linklake.parse.tree import parse_html
 from linklake.parse.url_attributes import link_kind
 from linklake.urls.normalize import normalize
 
@@ -20,8 +17,6 @@ MAX_TITLE, MAX_DESCRIPTION, MAX_KEYWORD, MAX_ITEMS = 200, 1_000, 100, 50
 KEPT_METAS = re.compile(
     r"author|generator|application-name|robots|copyright|publisher|(og|twitter|dc|dcterms|geo)[:.].+"
 )
-RELS = ("canonical", "alternate", "feed", "pingback", "webmention")
-DECLARATIONS = f":is(meta, base, :is(link, a):is({', '.join(f'[rel*={rel} i]' for rel in RELS)}))"
 LANGUAGE_METAS = ("content-language", "language", "dc.language", "dcterms.language", "og:locale")
 # ISO 639-1 codes, by themselves and by the language's English name.
 LANGUAGES = {
@@ -32,7 +27,7 @@ LANGUAGES = {
 class StartPage(NamedTuple):
     url: str
     headers: Mapping[str, str]
-    body: bytes
+    declarations: str
     title: str | None
     declared_lang: str | None
     lang: str | None
@@ -40,7 +35,7 @@ class StartPage(NamedTuple):
 
 def read_profile(page: StartPage) -> dict[str, Any]:
     """The page's share of a row in `sites`."""
-    soup = soup_of(_declarations(decode(page.url, page.headers, page.body)[1]))
+    soup = soup_of(page.declarations)
     metas = _metas(soup.find_all("meta"))
     base = next((normalize(str(tag["href"]), page.url) for tag in soup.find_all("base", href=True)), None) or page.url
     tags = [{name: tag.get_attribute_list(name) for name in tag.attrs} for tag in soup.find_all(rel=True, href=True)]
@@ -69,11 +64,6 @@ def read_profile(page: StartPage) -> dict[str, Any]:
         "linkbacks": _few(link["href"] for link in links if re.search("(?i)pingback|webmention", link.get("rel", ""))),
         "meta": {name: first(name)[:MAX_DESCRIPTION] for name in _few(n for n in metas if KEPT_METAS.fullmatch(n))},
     }
-
-
-def _declarations(html: str) -> str:
-    """The tags that describe a page, wherever they stand. BeautifulSoup would take much longer to find them."""
-    return "".join(node.html or "" for node in parse_html(within_limits(html)[0]).css(DECLARATIONS))
 
 
 def language_code(text: str) -> str | None:

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from linklake.frontier.store import Frontier
 from linklake.inputs.site_lists import SiteLists
-from linklake.lake.catalog import ALL_COLUMNS, scan, statement
+from linklake.lake.catalog import ALL_COLUMNS, NUMBERED, scan, statement
 from linklake.lake.crawls import now
 from linklake.lake.schema import FEEDS, SITE_LINKS, SITES
 from linklake.lake.snapshots import amend, rows_of
@@ -42,9 +42,7 @@ class Profiler:
         self.catalog, self.lake, self.crawl_id = frontier.catalog, frontier.lake, frontier.crawl_id
         parts = self.lake.live_parts("pages", self.crawl_id)
         self.tables = {
-            table: scan(
-                (self.lake.live / table / part.name for part in parts), options=ALL_COLUMNS + ", filename = true"
-            )
+            table: scan((self.lake.live / table / part.name for part in parts), options=ALL_COLUMNS + NUMBERED)
             for table in ("links", "bodies")
             if parts
         }
@@ -92,7 +90,7 @@ class Profiler:
             profiles.update(run_limited(pools.parsers, job, folder / f"{id(pages)}.at"))
 
         batches = iter(self._query("start_pages").to_arrow_reader(PAGES_AT_ONCE))
-        with ThreadPoolExecutor(pools.size) as threads:  # a few batches at a time, since bodies are large
+        with ThreadPoolExecutor(pools.size) as threads:  # a few batches at a time, to bound the memory
             while some := [batch for _, batch in zip(range(4 * pools.size), batches, strict=False)]:
                 list(threads.map(read, some))
         return [

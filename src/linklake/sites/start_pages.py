@@ -4,17 +4,38 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
+from linklake.lake import parquet
+from linklake.parse.declarations import declarations
+from linklake.parse.encoding import decode
+from linklake.parse.nesting import within_limits
+from linklake.parse.tree import Tree
 from linklake.urls.normalize import origin_of
 from linklake.workers.limits import SLOW_PARSER, ParseLimits, Unreadable
 
+Row = dict[str, Any]
 
-def read_start_pages(rows: list[dict[str, Any]], limits: ParseLimits) -> dict[str, dict[str, Any]]:
+
+def read_start_pages(rows: list[Row], limits: ParseLimits) -> dict[str, Row]:
     """The profiles by site. A site whose start page is too hard to parse keeps the profile that it had."""
+    profiles = {}
+    bodies = parquet.read_rows(["body"], (_body_address(row) for row in rows if row["declarations"] is None))
+    for url, row in {row["url"]: row for row in rows}.items():
+        body = bodies.get(_body_address(row), {}).get("body", b"")
+        with suppress(Unreadable):
+            profile = limits.parse(SLOW_PARSER * len(row["declarations"] or body), partial(_profile, row, body))
+            profiles[origin_of(url)] = profile | {"start_url": url}
+    return profiles
+
+
+def _body_address(row: Row) -> parquet.RowAddress:
+    return row["body_file"], row["body_row"]
+
+
+def _profile(row: Row, body: bytes) -> Row:
     from linklake.sites.profile import StartPage, read_profile  # only workers need BeautifulSoup
 
-    profiles = {}
-    for page in {row["url"]: StartPage(**row) for row in rows}.values():
-        with suppress(Unreadable):
-            profile = limits.parse(SLOW_PARSER * len(page.body), partial(read_profile, page))
-            profiles[origin_of(page.url)] = profile | {"start_url": page.url}
-    return profiles
+    page = StartPage(**{name: row[name] for name in StartPage._fields})
+    if row["declarations"] is None:
+        html = within_limits(decode(page.url, page.headers, body)[1])[0]
+        page = page._replace(declarations=declarations(Tree(html)))
+    return read_profile(page)

@@ -19,13 +19,13 @@ from typing import IO, Any, Protocol, TypeVar, cast
 from linklake.errors import CrawlError
 
 T = TypeVar("T")
-# Few malloc arenas for a fetcher's many threads, and an allocator for Arrow that gives memory back. But not so
-# eagerly that each page's tree needs fresh memory from the kernel, which costs a tenth of the parsing.
-ENVIRONMENT = {
-    "MALLOC_ARENA_MAX": "2",
-    "MALLOC_MMAP_THRESHOLD_": "4000000",
-    "MALLOC_TRIM_THRESHOLD_": "24000000",
-    "ARROW_DEFAULT_MEMORY_POOL": "system",
+FETCHER, PARSER = "linklake.fetch.fetcher", "linklake.crawling.extraction"  # the module that each kind preloads
+# Few malloc arenas for a fetcher's many threads, and an allocator for Arrow that gives memory back.
+ENVIRONMENT = {"MALLOC_ARENA_MAX": "2", "ARROW_DEFAULT_MEMORY_POOL": "system"}
+# A fetcher gives each body's memory back at once. For a parser's trees, that would cost a tenth of its time.
+MALLOC = {
+    FETCHER: {"MALLOC_MMAP_THRESHOLD_": "100000"},
+    PARSER: {"MALLOC_MMAP_THRESHOLD_": "4000000", "MALLOC_TRIM_THRESHOLD_": "24000000"},
 }
 
 
@@ -55,7 +55,7 @@ class WorkerDied(CrawlError):
 def start_child(module: str, *arguments: str, **options: Any) -> "subprocess.Popen[bytes]":
     """The child's standard input closes when we end, however we end. Its own group shields it from Ctrl-C."""
     command = [sys.executable, "-P", "-m", module, *arguments]
-    environment = ENVIRONMENT | dict(os.environ)
+    environment = ENVIRONMENT | options.pop("env", {}) | dict(os.environ)
     pipe = subprocess.PIPE
     return subprocess.Popen(command, stdin=pipe, stdout=pipe, env=environment, process_group=0, **options)
 
@@ -87,10 +87,14 @@ def in_background(function: Callable[..., T], *arguments: object) -> Future[T]:
 _prestarted: "dict[str, list[subprocess.Popen[bytes]]]" = defaultdict(list)
 
 
+def _start_worker(preload: str) -> "subprocess.Popen[bytes]":
+    return start_child("linklake.workers.process", preload, env=MALLOC.get(preload, {}))
+
+
 def prestart(count: int, preload: str) -> None:
     """Start workers for a pool that is yet to be made."""
     waiting = _prestarted[preload]
-    waiting += [start_child("linklake.workers.process", preload) for _ in range(count - len(waiting))]
+    waiting += [_start_worker(preload) for _ in range(count - len(waiting))]
 
 
 class Pool:
@@ -136,7 +140,7 @@ class Pool:
                     return worker
                 self.workers.remove(worker)
                 end_child(worker)
-            self.workers.append(worker := start_child("linklake.workers.process", self.preload))
+            self.workers.append(worker := _start_worker(self.preload))
             return worker
 
     def _exchange(self, worker: "subprocess.Popen[bytes]", job: object) -> Any:

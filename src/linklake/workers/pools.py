@@ -2,9 +2,8 @@
 
 import math
 
-from linklake.workers.pool import Pool, prestart
+from linklake.workers.pool import FETCHER, PARSER, Pool, prestart
 
-FETCHER, PARSER = "linklake.fetch.fetcher", "linklake.crawling.extraction"
 PARSERS_PER_FETCHER = 4  # a page takes about four times as long to parse as to fetch
 
 

@@ -1,5 +1,5 @@
 -- One row per page of an unfinished crawl, with the shortest path so far. One that may fall outside a budget is left out.
-select pages.* exclude (filename, listing, provisional) replace (
+select pages.* exclude (filename, listing, provisional, declarations) replace (
     coalesce(paths.depth, pages.depth) as depth,
     coalesce(paths.parent_url, pages.parent_url) as parent_url,
     coalesce(paths.place, pages.place) as place,

@@ -1,10 +1,13 @@
--- One row per site that has a good HTML page: the shallowest, with its body.
+-- One row per site that has a good HTML page: the shallowest, with the place of its body.
 with good as (
     select site_of(url) as site, * from {pages} where kind = 'html' and status = 200
 ),
 
 starts as (
-    from (select url, headers from {headers})
+    from (  -- the live parts of format 1 have no declarations
+        select url, headers, declarations
+        from (select null::varchar as declarations where false union all by name from {headers})
+    )
     join (
         from good semi join (select arg_min(url, (depth, place, hops, url)) as url from good group by site) using (url)
     ) using (url)
@@ -12,10 +15,12 @@ starts as (
 
 -- Live parts may repeat a body.
 copies as (
-    select content_hash, min(filename) as filename from {bodies} group by content_hash
+    select content_hash, min((filename, file_row_number)) as copy from {bodies} group by content_hash
 )
 
 -- Too few words are no sign of a language.
-select url, headers, body, title, declared_lang, if(word_count >= 8, lang, null) as lang
-from {bodies} as bodies
-join (from starts join copies using (content_hash)) using (content_hash, filename)
+select url, headers, declarations, copy[1] as body_file, copy[2] as body_row, title, declared_lang,
+    if(word_count >= 8, lang, null) as lang
+from starts
+join copies using (content_hash)
+order by copy

@@ -1,0 +1,21 @@
+"""The threads that requests wait on."""
+
+import weakref
+from contextlib import closing
+from types import SimpleNamespace
+
+from linklake.fetch.threads import RequestThreads
+from support.processes import until
+
+
+class Body:
+    pass
+
+
+def test_an_idle_thread_keeps_no_reply_in_memory():
+    with closing(RequestThreads(lambda request: Body())) as threads:
+        for _ in range(5):
+            threads.send(SimpleNamespace(request=None))
+        replies = [weakref.ref(threads.next_reply(60)[1]) for _ in range(5)]
+        until(lambda: not any(reply() for reply in replies))
+        assert threads.count == 5
