@@ -16,11 +16,11 @@ def rank(lake: Lake, wanted: bool = True, since: int = 0) -> int:
         if wanted:
             from linklake.analysis.ranks import rank_lake  # scipy would delay the first request
 
-            ranked = {table: [rows] for table, rows in rank_lake(lake, since).items()}
+            ranked = rank_lake(lake, since)
     finally:  # also if this failed, since an earlier crawl's ranks would pass for this one's
         for table, pieces in ranked.items():
             snapshots.replace(lake, table, pieces)
     for table in (HOST_RANKS, DOMAIN_RANKS):
-        if any(len(rows) and rows["harmonic_estimated"][0].as_py() for rows in ranked[table]):
+        if any(rows["harmonic_estimated"][0].as_py() for rows in ranked[table]):
             log_line(f"The graph is large, so {table.name}.harmonic is an estimate.")
     return sum(map(len, ranked[PAGE_RANKS]))

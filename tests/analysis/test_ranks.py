@@ -8,8 +8,11 @@ from linklake.analysis.connection import open_catalog
 from linklake.lake.catalog import open_database
 from linklake.lake.layout import Lake
 from linklake.outputs.graphml import write_graphml
+from linklake.tasks.rank import rank
+from support.lakes import Crawled
 from support.listings import sitemap
 from support.web import Reply, page, plain, redirect
+from support.written import write_lake
 
 
 def test_ranks_equal_networkxs(web, lake):
@@ -75,3 +78,12 @@ def test_host_and_domain_ranks_equal_networkxs_and_are_in_the_graphml(web, lake,
             nodes = nx.read_graphml(out).nodes
             assert {name: {column: nodes[name][column] for column in row} for name, row in rows.items()} == rows
             shutil.rmtree(lake.path / f"tables/{unit}_ranks", ignore_errors=True)
+
+
+def test_long_urls_are_ranked_in_pieces_and_within_the_memory_limit(tmp_path, monkeypatch):
+    monkeypatch.setattr("linklake.analysis.ranks.ROWS_AT_ONCE", 7_000)
+    urls = [f"http://a.test/{number:05}{'x' * 4_000}" for number in range(40_000)]
+    page = {"host": "a.test", "domain": "a.test", "kind": "html", "status": 200}
+    lake = write_lake(tmp_path, pages=[page | {"url": url} for url in reversed(urls)])
+    assert rank.fn(lake) == len(urls)
+    assert Crawled(tmp_path).column("select url from page_ranks") == urls

@@ -13,27 +13,36 @@ from linklake.lake.catalog import Catalog, statement
 from linklake.lake.layout import Lake
 from linklake.lake.schema import DOMAIN_RANKS, HOST_RANKS, PAGE_RANKS, Table
 
-MEMORY, MEMORY_PER_PAGE = 120_000_000, 300  # bytes for DuckDB, which puts the rest on disk
+MEMORY, MEMORY_PER_PAGE = 120_000_000, 200  # bytes for DuckDB besides twice the URLs; it puts the rest on disk
+ROWS_AT_ONCE = 100_000
 
 
-def rank_lake(lake: Lake, since: int = 0) -> dict[Table, pa.Table]:
+def rank_lake(lake: Lake, since: int = 0) -> dict[Table, list[pa.Table]]:
     """The rows of page_ranks, host_ranks and domain_ranks, the highest first. No crawl before `since` is read."""
     catalog = open_catalog(lake, since, memory_limit=f"{MEMORY} bytes", preserve_insertion_order=False)
     with catalog.connection, catalog.joining_as_written():
         ranked = {PAGE_RANKS: rank_pages(catalog), **rank_hosts_and_domains(catalog)}
-    return {t: rows.sort_by([("pagerank", "descending"), (t.names[0], "ascending")]) for t, rows in ranked.items()}
+    return {table: _sorted_pieces(rows, table.names[0]) for table, rows in ranked.items()}
+
+
+def _sorted_pieces(rows: pa.Table, name: str) -> list[pa.Table]:
+    """Each is small enough for the usual strings."""
+    rows = rows.combine_chunks()
+    order = pc.sort_indices(rows, [("pagerank", "descending"), (name, "ascending")])
+    return [rows.take(order[start : start + ROWS_AT_ONCE]) for start in range(0, len(rows), ROWS_AT_ONCE)]
 
 
 def rank_pages(catalog: Catalog) -> pa.Table:
-    (pages,) = catalog.execute("select count(*) from pages").fetchall()[0]
-    catalog.execute(f"set memory_limit = '{MEMORY + MEMORY_PER_PAGE * pages} bytes'")
+    ((size,),) = catalog.execute(f"select sum({MEMORY_PER_PAGE} + 2 * strlen(url)) from pages").fetchall()
+    catalog.execute(f"set memory_limit = '{MEMORY + (size or 0)} bytes'")
+    catalog.execute("set arrow_large_buffer_size = true")  # Arrow's usual strings hold 2 GB in all
     catalog.execute(statement("analysis/page_graph"))
     urls = catalog.query("select url from nodes order by id").to_arrow_table()["url"]
     edges = catalog.execute(statement("analysis/page_edges")).fetchnumpy()
     seeds = catalog.query(
         "select id from landings semi join (from pages where parent_url is null) using (url)"
     ).fetchnumpy()
-    catalog.execute("drop table steps")
+    catalog.execute("drop table steps; drop table landings; drop table nodes; reset arrow_large_buffer_size")
 
     def graph(chosen: NDArray[np.bool_] | slice) -> sparse.csr_array:
         return graph_of(len(urls), edges["source"][chosen], edges["target"][chosen])
