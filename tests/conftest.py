@@ -18,17 +18,10 @@ from support.web import Web
 services = contextlib.ExitStack()
 # These get the mark `slow`. Longest first, so that their run does not end with one worker busy and the others idle.
 SLOW_MODULES = [
-    "bucket_crawls",
-    "cluster",
-    "crashes",
-    "prefect",
-    "monitor",
-    "manual",
-    "formats",
-    "notebooks",
-    "server",
+    "bucket_crawls", "prefect", "monitor", "manual", "cluster", "crashes", "reuse", "formats", "recrawl", "render",
+    "report", "notebooks", "server", "scope", "oddities", "exactness", "compaction", "related_crawls", "changes",
     "packaging",
-]
+]  # fmt: skip
 
 
 def pytest_configure(config):

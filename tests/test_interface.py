@@ -5,7 +5,7 @@ import pytest
 from support.formats import FIXTURES
 from support.interface import interface
 
-RELEASES = ["0.1.0"]
+RELEASES = ["0.1.0", "0.2.0"]
 
 
 @pytest.fixture(scope="module")
