@@ -25,7 +25,8 @@ def test_every_table_and_view_has_its_columns_and_rows(name, tmp_path):
         for table, columns in contents["columns"].items():
             assert set(columns) <= set(lake.column(f"describe {table}"))
         assert {table: fingerprint(lake, table, contents["columns"][table]) for table in rows} == rows
-    filled = rows if name in FORMATS else ["crawls", "pages", "links", "urls", "bodies"]
+    # Only an earlier crawl had an extractor, so its rows are in all_records.
+    filled = rows.keys() - {"records"} if name in FORMATS else ["crawls", "pages", "links", "urls", "bodies"]
     assert all(rows[table][0] for table in filled)
 
 

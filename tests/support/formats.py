@@ -48,13 +48,17 @@ def copy_fixture(name, lake, age=0):
     return json.loads((FIXTURES / f"{name}.json").read_text())
 
 
+def url_record(page):
+    yield {"url": page.url}
+
+
 def make(lake):
     """A full crawl by monitor, a finished crawl, and one that was killed in mid-level."""
     with Web() as web, tempfile.TemporaryDirectory() as folder:
         site = site_of_the_fixtures(web)
         (listing := Path(folder, "sites.txt")).write_text(site.url)
         linklake.monitor(lake=lake.path, allow_list=listing, proxy=web.proxy, delay=0, max_new_sites=0)
-        lake.crawl(site, proxy=web.proxy)
+        lake.crawl(site, proxy=web.proxy, content=True, extractor="support.formats:url_record")
         site.hits.clear()
         with background("crawl", site.url, "--lake", lake.path, "--proxy", web.proxy, "--max-depth", "none"):
             until(lambda: len(site.hits) > 6)
