@@ -117,7 +117,7 @@ class Frontier:
 
     def keep_unsettled(self) -> None:
         """For a crawl that is given up: make final what the lake shows of it."""
-        rows = f"select {COLUMNS}, key from _paths where crawl_id = {self.crawl_id}"
+        rows = f"select {COLUMNS}, key from _paths(false) where crawl_id = {self.crawl_id}"
         self.catalog.execute(f"create or replace table frontier as {rows}; delete from ahead")
         self.db.execute("delete from answered where key in (select key from frontier where state = 'fetched')")
 
@@ -157,7 +157,7 @@ class Frontier:
 
     def urls_in_scope(self, state: str) -> Iterator[str]:
         """In queue order, without sitemaps and feeds."""
-        mine = f"from _paths where crawl_id = {self.crawl_id} and state = ? and not listing"
+        mine = f"from _paths(false) where crawl_id = {self.crawl_id} and state = ? and not listing"
         result = self.catalog.execute(f"select url, host {mine} order by depth, turn, url", [state])
         while rows := result.fetchmany(CHUNK):
             yield from (url for url, host in rows if self.ahead.rules.scope.covers(url, host))

@@ -1,11 +1,21 @@
 -- One row per URL of an unfinished crawl, with the shortest path so far.
-with settled as (
-    from _latest_rows(_live_urls)
+-- `only_stored` leaves out the URLs without a page, which may be a thousand times as many.
+create temp macro _paths(only_stored) as table
+with settled_log as (
+    from _live_urls where not only_stored or url in (select url from _live_pages)
+),
+
+ahead_log as (
+    from _live_ahead where not only_stored or url in (select url from _live_pages)
+),
+
+settled as (
+    from _latest_rows(settled_log)
 ),
 
 shorter as (
     select ahead.*
-    from _latest_rows(_live_ahead) as ahead
+    from _latest_rows(ahead_log) as ahead
     left join settled using (crawl_id, key)
     where not ahead.provisional and (
         settled.key is null

@@ -6,5 +6,5 @@ select pages.* exclude (filename, listing, provisional, declarations) replace (
     coalesce(paths.hops, pages.hops) as hops
 )
 from _live_pages as pages
-left join _paths as paths on paths.crawl_id = pages.crawl_id and paths.url = pages.url
+left join _paths(true) as paths on paths.crawl_id = pages.crawl_id and paths.url = pages.url
 where pages.provisional is not true or paths.state = 'fetched'

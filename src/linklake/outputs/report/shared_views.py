@@ -14,7 +14,7 @@ def shared_views(catalog: Catalog) -> list[str]:
         "select (select count(*) from crawls where finished_at is null), (select count(*) from _pages)"
     ).fetchall()
     views = ["_latest", "crawls"]
-    views += ["_paths", "_unsettled"] if unfinished else []
+    views += ["_unsettled"] if unfinished else []
     views += ["_current"] if catalog.monitored else []
     views += ["pages", "urls"] if unfinished else ["pages", "urls", "links"] if pages <= FEW_PAGES else []
     return [*views, "_previous", "_chains", "_failures", "broken_links"]
