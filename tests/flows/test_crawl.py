@@ -116,3 +116,12 @@ def test_a_crawl_that_fetches_nothing_fails_and_is_never_the_latest(web, lake):
         lake.crawl(site / "typo")
     assert lake.column("select state from crawls") == ["finished", "failed"]
     assert lake.column("select distinct crawl_id from pages") == [1]
+
+
+def test_a_large_table_is_merged_by_all_workers_into_the_same_rows(web, lake, monkeypatch):
+    site = web.site().tree(6, fanout=1)
+    whole = Crawled(lake.path / "whole").crawl(site)
+    monkeypatch.setattr("linklake.lake.publishing.SHARED_BYTES", 1)
+    split = Crawled(lake.path / "split").crawl(site, workers=2)
+    assert [len(list(each.path.glob("tables/bodies/*"))) for each in (whole, split)] == [1, 2]
+    assert split.snapshot() == whole.snapshot()

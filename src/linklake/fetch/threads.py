@@ -8,6 +8,7 @@ from queue import Empty, SimpleQueue
 from linklake.fetch.http import HttpRequest, Reply
 from linklake.fetch.scheduler import InFlight, Lookup
 from linklake.urls.addresses import address_of
+from linklake.workers.queues import TimedQueue
 
 
 class RequestThreads:
@@ -16,7 +17,7 @@ class RequestThreads:
     def __init__(self, get: Callable[[HttpRequest], Reply]) -> None:
         self.get, self.count, self.busy = get, 0, 0
         self._outgoing: SimpleQueue[InFlight | None] = SimpleQueue()
-        self._incoming: SimpleQueue[tuple[InFlight, object, float]] = SimpleQueue()
+        self._incoming: TimedQueue[tuple[InFlight, object, float]] = TimedQueue()
 
     def send(self, sent: InFlight) -> None:
         self.busy += 1

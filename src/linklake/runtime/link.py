@@ -21,6 +21,7 @@ from linklake.runtime.cancelling import Cancellation, RunCancelled
 from linklake.runtime.senders import adapt_senders, is_outage, server_is_away
 from linklake.runtime.server import prefect_settings
 from linklake.workers.pool import in_background
+from linklake.workers.queues import TimedQueue
 
 Call = Callable[[SyncPrefectClient], object]
 POLL_SECONDS = 2.0
@@ -34,7 +35,7 @@ class ServerLink:
 
     def __init__(self, run_id: UUID, url: str) -> None:
         self.run_id, self.url, self.cancellation = run_id, url, Cancellation()
-        self._calls: queue.SimpleQueue[Call | None] = queue.SimpleQueue()
+        self._calls: TimedQueue[Call | None] = TimedQueue()
         self._warned = self._given_up = False
         self._polled = time.monotonic()
         self._caller = in_background(copy_context().run, self._make_calls)

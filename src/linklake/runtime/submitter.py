@@ -11,6 +11,8 @@ from prefect.client.schemas.objects import RunInput, TaskRunResult
 from prefect.futures import PrefectConcurrentFuture
 from prefect.task_runners import ThreadPoolTaskRunner
 
+from linklake.workers.queues import TimedQueue
+
 TICK = 0.2
 
 
@@ -22,7 +24,7 @@ class TaskSubmitter:
         self.checks: list[Callable[[], None]] = []
         self._running: dict[Future[Any], PrefectConcurrentFuture[Any]] = {}
         self._ended: set[Future[Any]] = set()
-        self._wake: queue.SimpleQueue[None] = queue.SimpleQueue()
+        self._wake: TimedQueue[None] = TimedQueue()
 
     def submit(
         self, task: Task[..., Any], fed_by: Iterable[PrefectConcurrentFuture[Any]] = (), **parameters: object
