@@ -1,7 +1,7 @@
 """A queue for one reader who waits with a timeout.
 
-The standard ones will not do. A SimpleQueue waits for ever if its timeout runs out just as the wait begins, and a signal
-inside a Queue's method can leave it locked.
+The standard ones will not do. A SimpleQueue waits for ever if its timeout runs out just as the wait begins, and a
+signal inside a Queue's method can leave it locked.
 """
 
 import threading
