@@ -18,6 +18,7 @@ class Planner:
     def __init__(self, frontier: Frontier) -> None:
         self.frontier, self.settings, self.db = frontier, frontier.settings, frontier.db
         self.depth: int | None = None  # the level that is being settled
+        self.check_only = False  # whether its URLs are those that are only checked
         self.is_due = NOTHING  # as SQL, on a pending row of `frontier`; NOTHING once the level has settled
         self._level = NOTHING
         self.plans = 0  # made so far
@@ -27,8 +28,9 @@ class Planner:
         """Skip the URLs that no budget covers, and move on to the depth of the next one, if there is any."""
         self._skip_unaffordable()
         first = NEWEST if self.dfs else "from frontier where state = 'pending' order by check_only, depth limit 1"
-        self.depth, check_only = self.db.execute(f"select min(depth), min(check_only) from ({first})").fetchall()[0]
-        self.is_due, self._level = NOTHING, f"depth = {self.depth} and check_only = {check_only}"
+        level = f"select min(depth), min(check_only) from ({first})"
+        self.depth, self.check_only = self.db.execute(level).fetchall()[0]
+        self.is_due, self._level = NOTHING, f"depth = {self.depth} and check_only = {self.check_only}"
         if self.depth is not None and not self.dfs:
             self.frontier.settled.level = self.frontier.ahead.level = self.depth
             self.db.execute(f"create or replace table places as {statement('frontier/places', level=self._level)}")
