@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-import os
 import shutil
 import time
 from datetime import UTC, datetime, timedelta
@@ -13,7 +12,6 @@ import yaml
 
 from support.lakes import Crawled
 from support.processes import (
-    HTTP,
     ROOT,
     alive,
     await_prefect,
@@ -131,10 +129,8 @@ def test_the_deployments_run_on_a_process_worker(web, tmp_path, prefect):
         for deployment in prefect_api("/deployments/filter"):
             path = f"/deployments/{deployment['id']}"
             if deployment["name"] == "monitor":  # one scheduled run, since each costs a start of Prefect
-                hourly = {"interval": 3600, "anchor_date": (datetime.now(UTC) + timedelta(seconds=15)).isoformat()}
-                HTTP.post(
-                    f"{os.environ['PREFECT_API_URL']}{path}/schedules", json=[{"schedule": hourly}]
-                ).raise_for_status()
+                hourly = {"interval": 3600, "anchor_date": (datetime.now(UTC) + timedelta(seconds=30)).isoformat()}
+                prefect_api(f"{path}/schedules", [{"schedule": hourly}])
             else:
                 prefect_api(f"{path}/create_flow_run")
         done = {"state": {"type": {"any_": ["COMPLETED"]}}, "deployment_id": {"is_null_": False}}

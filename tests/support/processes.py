@@ -97,9 +97,9 @@ def await_prefect(url):
     until(answers)
 
 
-def prefect_api(path, **body):
+def prefect_api(path, items=None, **body):
     def answer():
-        response = HTTP.post(os.environ["PREFECT_API_URL"] + path, json=body)
+        response = HTTP.post(os.environ["PREFECT_API_URL"] + path, json=items or body)
         return response.status_code != 503 and response  # 503: its database is locked for the moment
 
     return until(answer).raise_for_status().json()
