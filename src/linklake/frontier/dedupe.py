@@ -8,10 +8,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from linklake.frontier.history import without_old_entries
+from linklake.frontier.logouts import LOGOUT_TEXT
 from linklake.frontier.paths import CHUNK, PathTable
 from linklake.frontier.planning import Planner
 from linklake.frontier.request import Answer
-from linklake.frontier.rules import CHECKED_KINDS, LOG_OUT, MAX_HOPS
+from linklake.frontier.rules import CHECKED_KINDS, MAX_HOPS
 from linklake.frontier.unfit import discard_unfit
 from linklake.lake import parquet
 from linklake.lake.catalog import ALL_COLUMNS, NUMBERED, literal, scan, statement
@@ -22,7 +23,7 @@ from linklake.urls.normalize import host_of, origin_of
 BYTES_AT_ONCE = 20_000_000  # of parts of `links`. The time follows the frontier's size, and the memory the parts'.
 SHORTENED = "select count(part) from answered semi join (from ahead where state = 'pending') using (key)"
 ANSWERS = pa.schema(dict.fromkeys(Answer._fields, pa.string()) | {"hops": pa.int32(), "listing": pa.bool_()})
-LOG_OUT_TEXT = f"kind = 'a' and regexp_full_match(coalesce(text, ''), '(?i)(se )?({LOG_OUT})')"
+LOGS_OUT = f"kind = 'a' and regexp_full_match(coalesce(text, ''), {literal(LOGOUT_TEXT)})"
 FIRST_GUESSED_PLACE = 2**36  # after any real one
 
 
@@ -100,7 +101,7 @@ class Deduper:
             obey_nofollow=not frontier.settings.follow_nofollow,
             max_hops=MAX_HOPS,
             checked_kinds=CHECKED_KINDS,
-            logs_out=LOG_OUT_TEXT if frontier.rules.logged_in else "false",
+            logs_out=LOGS_OUT if frontier.rules.logged_in else "false",
             is_better=statement(comparison, replaceable=replaceable),
         )
         found = self.db.sql(query).to_arrow_table()

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from linklake.frontier.logouts import LOGOUT_URL
 from linklake.frontier.scope import Scope
 from linklake.frontier.traps import growth_in, may_be_growing, trap_in
 from linklake.inputs.site_lists import SiteList
@@ -12,10 +13,6 @@ from linklake.urls.normalize import MAX_LENGTH, target_of, upper_escapes
 MAX_HOPS = 20
 NAMED = ("canonical", "alternate", "reference")
 CHECKED_KINDS = ("asset", *NAMED)  # their targets are requested, but nothing on them is followed
-LOG_OUT = r"(log|sign)[-_ ]?(out|off)|abmelden|ausloggen|d[eé]connexion|uitloggen|cerrar[-_ ]sesi[oó]n"
-LOG_OUT_URL = re.compile(
-    rf"[/?&=.](do_?|user_?)?({LOG_OUT})(\.\w+)?(?=[/?&=;]|$)|/sessions?/(destroy|delete|end)\b", re.I
-)
 
 Refusal = tuple[str, str]  # urls.reason, urls.detail
 
@@ -100,7 +97,7 @@ class Rules:
             return "excluded", "no --include matches"
         if hops > MAX_HOPS:
             return "too_many_redirects", f"more than the limit of {MAX_HOPS} redirects in a row"
-        if self.logged_in and (via == "logout" or LOG_OUT_URL.search(target_of(url))) and not included:
+        if self.logged_in and (via == "logout" or LOGOUT_URL.search(target_of(url))) and not included:
             return "excluded", "it would log out; see --include"
         if only_checked and not (via == "asset" and hops):  # style sheets could name each other without end
             return None
