@@ -57,6 +57,22 @@ def test_each_kind_of_change_and_none_for_boilerplate(web, lake):
     assert "(1, 9)" in cli("diff", 1, 9, "--lake", lake.path, status=2).stderr
 
 
+def test_a_page_that_turns_robots_away_is_neither_fixed_nor_broken_and_hides_what_it_links_to(web, lake):
+    refusals = {
+        "429": Reply("", 429, {"Retry-After": "0.01"}),
+        "999": plain("", 999),
+        "202": Reply("", 202, {"x-amzn-waf-action": "challenge"}),
+    }
+    site = web.site({"/": page(*(f"/{was}/{status}" for was in ("dead", "live") for status in refusals))})
+    for status in refusals:
+        site.routes |= {f"/live/{status}": page(f"/behind/{status}"), f"/behind/{status}": page()}
+    lake.crawl(site)
+    site.routes |= {f"/{was}/{status}": reply for was in ("dead", "live") for status, reply in refusals.items()}
+    found = {path: change for path, (change, *_) in changes(lake.crawl(site, retries=0), site).items()}
+    expected = {"dead": "changed", "live": "changed", "behind": "not_revisited"}
+    assert found == {f"/{was}/{status}": change for was, change in expected.items() for status in refusals}
+
+
 def test_a_clock_is_shown_only_where_nothing_else_has_changed(web, lake):
     texts = {
         "/edited": ("<p>old<footer>09:00</footer>", "<p>new<footer>18:30</footer>"),

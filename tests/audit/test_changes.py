@@ -6,7 +6,7 @@ from prefect.client.schemas.filters import ArtifactFilter
 
 import linklake
 from linklake import CrawlError
-from support.web import Reply, page
+from support.web import Reply, page, plain, redirect
 
 
 def changes_of(site):
@@ -43,6 +43,21 @@ def test_a_finding_is_fixed_only_if_the_recrawl_could_have_found_it(web, lake):
     ]
     assert "Not looked at again: 5 of" in text
     assert "Not compared: broken_asset," in text
+
+
+def test_a_finding_is_not_fixed_while_any_page_that_it_rests_on_is_unclear(web, lake):
+    site = web.site({"/": page("/to-gone", "/twin", "/other-twin", "/grows", "/control", title="home")})
+    site.routes |= {"/to-gone": redirect("/gone"), "/grows": page(title=""), "/control": page(title="", text="c")}
+    site.routes |= {"/twin": page(title="twin", text="one"), "/other-twin": page(title="twin", text="two")}
+    lake.crawl(site, retries=0)
+    site.routes |= {
+        "/gone": plain("", 999),
+        "/other-twin": Reply("", 500),
+        "/grows": page(title="", text="long " * 2000),
+        "/control": page(title="control", text="c"),
+    }
+    lake.crawl(site, retries=0, max_size=5000)
+    assert [row for row in changes_of(site)[0] if row[0] == "fixed"] == [("fixed", "title_missing", "/control", "no")]
 
 
 @pytest.mark.slow

@@ -12,7 +12,7 @@ from linklake.lake.lock import writing
 from support.formats import copy_fixture
 from support.lakes import Crawled
 from support.listings import sitemap
-from support.web import page
+from support.web import Reply, page
 from support.written import write_lake
 
 
@@ -56,6 +56,23 @@ def test_a_paused_crawl_does_not_pass_and_asks_for_no_missing_page_twice(web, la
     assert sum("404" in path for path in site.requested) == 1
     assert min(site.gaps()) >= 0.2
     assert "soft_404" not in unchecked(lake)
+
+
+@pytest.mark.parametrize("status", [404, 200])
+def test_a_guessed_sitemap_that_is_html_is_no_start_page(web, lake, status):
+    site = web.site({"/map.xml": sitemap("/", "/a"), "/": page("/a"), "/a": page("/")})
+    site["/sitemap.xml"] = Reply("<p>No such page", status)
+    assert "orphan" in unchecked(lake.crawl(site / "map.xml", sitemaps=True))
+    assert lake.sql("from audit where rule = 'orphan'") == []
+
+
+def test_orphan_counts_the_pages_whose_links_could_not_be_read(web, lake):
+    site = web.site({"/": page("/refuses", "/fails", "/long", "/gone"), "/sitemap.xml": sitemap("/")})
+    site.routes |= {"/refuses": Reply("", 999), "/fails": Reply("", 500), "/long": page(text="long " * 2000)}
+    lake.crawl(site, sitemaps=True, retries=0, max_size=5000)
+    assert lake.column("select left_out from audit_rules where rule = 'orphan'") == [
+        "The links may be on 3 pages that gave no clear answer."
+    ]
 
 
 def test_a_crawl_of_only_a_sitemap_judges_neither_orphans_nor_depth(tmp_path):

@@ -139,10 +139,10 @@ PAGES = {
 }
 EXPECTED = {
     "broken_link": [("links", "gone"), ("links", "loop")],
-    "broken_asset": [("assets", "gone.png")],
+    "broken_asset": [("assets", "gone.png"), ("outside:style.css", "outside:gone.png")],
     "redirect_loop": [("loop", "back")],
     "canonical_broken": [("bad-canonical", "no-canonical")],
-    "mixed_content": [("secure:", "fine.png")],
+    "mixed_content": [("secure:", "fine.png"), ("secure:", "secure:moved.png")],
     "broken_fragment": [("fragments", "fragments#nowhere")],
     "redirect_chain": [("two", "")],
     "soft_404": [("says-missing", None), ("lax:linklake-checks-for-404-5f0c2a9e", None), ("soft:lost", None)],
@@ -158,7 +158,7 @@ EXPECTED = {
     "language_mismatch": [("untranslated", None)],
     "sitemap_not_indexable": [("sitemap.xml", path) for path in ("gone", "hidden", "one", "print", "secret")],
     "orphan": [("alone", None)],
-    "link_to_redirect": [("", "outside:moved"), ("links", "one"), ("links", "two")],
+    "link_to_redirect": [("", "outside:moved"), ("links", "one"), ("links", "two"), ("secure:", "secure:moved.png")],
     "title_long": [("long-title", None)],
     "heading_skipped": [("skips", None)],
     "thin_content": [("thin", None)],
@@ -173,8 +173,10 @@ def sites(module_web, tmp_path_factory):
     site.routes |= {f"/{n}": good(f"step {n}", links(f"/{n + 1}" if n < 5 else "/")) for n in range(2, 6)}
     outside = module_web.site({"/": Reply("<p>No title, but not ours." + links("/gone"))})
     outside.routes |= {"/moved": redirect("/", 301), "/today": redirect("/")}
+    outside["/style.css"] = plain("p { background: url(gone.png) }", media_type="text/css")
+    style = f'<link rel="stylesheet" href="{outside / "style.css"}">'
     site.routes |= {
-        "/": good("home", links(*PAGES, outside.url, outside / "moved", outside / "today")),
+        "/": good("home", links(*PAGES, outside.url, outside / "moved", outside / "today"), style),
         "/alone": good("alone", links("/links")),
         "/busy": Reply("", 429),
         "/loop": redirect("/back"),
@@ -193,8 +195,9 @@ def sites(module_web, tmp_path_factory):
     authority, context = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     authority.issue_cert("127.0.0.1").configure_cert(context)
     authority.cert_pem.write_to_path(bundle := tmp_path_factory.mktemp("tls") / "ca.pem")
-    body = f'<img alt="" src="{site / "fine.png"}"><img alt="" src="/own.png">' + links(site.url)
-    secure = module_web.site({"/": good("secure", body), "/own.png": PICTURE}, host="127.0.0.1", tls=context)
+    body = f'<img alt="" src="{site / "fine.png"}"><img alt="" src="/own.png"><img alt="" src="/moved.png">'
+    secure = module_web.site({"/": good("secure", body + links(site.url))}, host="127.0.0.1", tls=context)
+    secure.routes |= {"/own.png": PICTURE, "/moved.png": redirect(site / "fine.png")}
     for each in (soft, lax):
         each.routes |= dict.fromkeys(("/robots.txt", "/sitemap.xml"), plain("", 404))
     return {"": site, "soft:": soft, "lax:": lax, "secure:": secure}, outside, bundle
@@ -228,7 +231,9 @@ def test_every_rule_is_checked_and_explained(lake):
     found = lake.rows("from audit_rules")
     assert {row["rule"] for row in found} == set(EXPECTED)
     assert [row for row in found if not (row["checked"] and row["meaning"] and row["fix"]) or row["why_not"]] == []
-    assert {row["rule"]: row["left_out"] for row in found}["orphan"] == "No sitemap was found for 3 sites."
+    assert {row["rule"]: row["left_out"] for row in found}["orphan"] == (
+        "No sitemap was found for 3 sites. The links may be on 1 page that gave no clear answer."
+    )
 
 
 def test_the_manual_has_every_rule_and_its_queries_find_something(lake):
@@ -256,7 +261,7 @@ def test_each_site_is_asked_for_one_missing_page_which_is_no_page(lake, sites):
 def test_the_command_writes_a_summary_sheet_and_a_sheet_a_rule(lake, findings, tmp_path):
     done = cli("audit", "--lake", lake.path, "--out", tmp_path / "a.xlsx", "--fail-on", "error", status=1)
     assert "error: broken_link, 2 findings on 1 page\n" in done.stdout
-    assert "6 findings of severity error" in done.stderr
+    assert "8 findings of severity error" in done.stderr
     book = openpyxl.load_workbook(tmp_path / "a.xlsx")
     assert (book.sheetnames[0], set(book.sheetnames[1:])) == ("summary", set(EXPECTED))
     assert {row[0]: row[2] for row in list(book["summary"].values)[1:]} == {r: len(e) for r, e in EXPECTED.items()}

@@ -20,6 +20,8 @@ def checked(module_web, module_lake):
         "/999": plain("", 999),
         "/429": Reply("", 429, {"Retry-After": "0.01"}),
         "/challenge": Reply("", 403, {"cf-mitigated": "challenge"}),
+        "/accepted-challenge": Reply("", 202, {"x-amzn-waf-action": "challenge"}),
+        "/202": plain("", 202),
         "/403": plain("", 403),
         "/to-999": redirect("/999"),
         "/to-dead": redirect(site.dead),
@@ -60,7 +62,8 @@ def test_what_is_broken(checked):
 def test_what_would_not_tell(checked):
     lake, _, outside, shy = checked
     assert dict(lake.sql("select target_url, status from unverified_links")) == {
-        outside / "999": 999, outside / "to-999": 999, outside / "429": 429, outside / "challenge": 403, shy.url: None
+        outside / "999": 999, outside / "to-999": 999, outside / "429": 429, outside / "challenge": 403,
+        outside / "accepted-challenge": 202, shy.url: None,
     }  # fmt: skip
 
 
@@ -73,12 +76,16 @@ def test_nothing_on_a_checked_page_is_followed_unless_a_link_leads_there_too(che
 
 def test_with_credentials_no_link_logs_out_and_a_lost_login_is_warned_of(web, lake):
     exits = ["/logout", "/users/sign_out", "/wp-login.php?action=logout&n=1", "/Account/LogOff.aspx"]
+    exits += ["/my-account/customer-logout/?n=1", "/index.php?title=Special:UserLogout", "/logout_all", "/doLogout.do"]
+    texts = {"/bye": "Log out", "/b1": "Sign out of your account", "/b2": "Log out (ann)", "/b3": "« Se déconnecter"}
+    near_misses = {"/how-to-logout": "How to log out", "/logout-guide": "Logout guide", "/catalog-out": "Sign outlet"}
     members = [f"/m/{n}" for n in range(7)]
     site = web.site({path: redirect(f"/login?next={path}") for path in members})
-    site["/"] = Reply(page(*exits, *members, "/how-to-logout").body + "<a href=/bye>Log out</a>")
+    named = "".join(f"<a href={path}>{text}</a>" for path, text in (texts | near_misses).items())
+    site["/"] = Reply(page(*exits, *members).body + named)
     summary = lake.crawl(site, header="Cookie: a=1").summary
-    assert {path for path, state in lake.states(site).items() if state == "excluded"} == {*exits, "/bye"}
-    assert f"7 of the 16 URLs of {site.host} redirect to {site / 'login'}" in str(summary)
+    assert {path for path, state in lake.states(site).items() if state == "excluded"} == {*exits, *texts}
+    assert f"7 of the 18 URLs of {site.host} redirect to {site / 'login'}" in str(summary)
     lake.crawl(site, header="Cookie: a=1", include="logout$")
     assert "/logout" in site.requested
 

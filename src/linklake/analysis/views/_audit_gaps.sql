@@ -71,12 +71,20 @@ site_counts as (
     select
         count(*) filter (not is_listed) as without_sitemap,
         count(*) filter (is_listed and is_partial) as partial,
-        count(*) filter (is_listed and not is_partial) as whole
+        count(*) filter (is_listed and not is_partial) as whole,
+        sum(unclear) filter (is_listed and not is_partial) as unclear
     from (
         select
+            unclear,
             site in (select site_of(target_url) from targets where kind = 'sitemap') as is_listed,
             site in (from _partial_sites) as is_partial
-        from (select distinct site_of(url) as site from fetched where is_page)
+        from (
+            select site_of(url) as site, count(*) filter (not is_clear and via not in ('asset', 'sitemap_file')) as unclear
+            from fetched
+            left join (select url, via from urls) using (url)
+            group by site
+            having bool_or(is_page)
+        )
     )
 )
 
@@ -119,6 +127,7 @@ from (
             if(whole > 0, null, 'The crawl left out pages that may hold the links. Crawl from the home page, with --max-depth none and no other limit.'),
             'Not checked: ' || _counted(partial, 'site') || ' of which the crawl left pages out.'
         ),
+        _gap('clear_answers', null, 'The links may be on ' || _counted(unclear, 'page') || ' that gave no clear answer.'),
         _gap('depth', case
             when start_pages = 0 then 'No seed is a page from which to count clicks.'
             when too_deep > 0 and max_depth <= 4 then 'The crawl stopped at --max-depth ' || max_depth || '. Raise it above 4.'

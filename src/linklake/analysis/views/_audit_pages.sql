@@ -3,7 +3,9 @@ select
     url, host, depth, parent_url, hops, status, redirect_url, elapsed_ms, title, description, h1, headings, canonical_url,
     declared_lang, lang, word_count, content_hash, text_hash, main_hash, missing_page,
     coalesce(kind = 'html' and status = 200, false) as is_page,
+    coalesce(kind = 'css', false) as is_style_sheet,
     error is null as is_whole,
+    _is_clear(status, headers, kind, error) as is_clear,
     reused is null as is_old,  -- `linklake extract` leaves this column as it is
     _turned_away(status, headers) is not null as turned_away,
     case

@@ -23,7 +23,8 @@ findings as (
         {
             'via': via,
             'state': coalesce(reason, state),
-            'fails': state = 'fetched' and coalesce(status >= 400, true) and _turned_away(status, headers) is null,
+            'fails': state = 'fetched' and coalesce(status >= 400, true) and not turned_away,
+            'turned_away': turned_away,
             'content_hash': content_hash,
             'main_hash': main_hash,
             'text_hash': text_hash,
@@ -53,7 +54,9 @@ findings as (
         ) as preference  -- among the spellings of one URL
     from all_urls
     join pairs on site = site_of(url) and crawl_id in (old_crawl, new_crawl) and old_crawl is not null
-    left join (select * exclude (depth, parent_url, host) from all_pages) using (crawl_id, url)
+    left join (
+        select * exclude (depth, parent_url, host), _turned_away(status, headers) is not null as turned_away from all_pages
+    ) using (crawl_id, url)
 )
 
 from (

@@ -2,7 +2,7 @@
 with direct as (
     select url, status, error, _turned_away(status, headers) as why
     from pages
-    where status is null or status >= 400 or (status >= 300 and error is not null)
+    where status is null or status >= 400 or (status >= 300 and error is not null) or why is not null
 
     union all
 

@@ -8,4 +8,9 @@ where via <> 'asset' and (
 union
 
 -- It was entered by a sitemap, or from another site.
-select site_of(url) from pages group by all having not bool_or(coalesce(kind = 'html' and depth = 0, false))
+select site_of(url)
+from pages
+group by all
+having not bool_or(
+    coalesce(kind = 'html' and status = 200 and depth = 0 and url not in (select url from urls where via = 'sitemap_file'), false)
+)

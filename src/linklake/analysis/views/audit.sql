@@ -36,7 +36,9 @@ troubled_links as materialized (
     -- Without coalesce, DuckDB may turn the test into a join that holds all links in memory.
     from (from links where coalesce(target_url in (select url from troubled), false))
     join troubled on troubled.url = target_url
-    where kind not in ('redirect', 'form', 'other', 'sitemap') and coalesce(source_host in (from own_hosts), false)
+    where kind not in ('redirect', 'form', 'other', 'sitemap')
+        -- A style sheet on another host is read only if a page of the crawled sites loads it.
+        and coalesce(source_host in (from own_hosts) or source_url in (select url from fetched where is_style_sheet), false)
     group by all
 ),
 

@@ -12,7 +12,7 @@ lost_links as materialized (
 ),
 
 left_out as (
-    select url from compared where new.state <> 'fetched'
+    select url from compared where new.state <> 'fetched' or new.turned_away
     union
     select target_url from left_out join lost_links on source_url = url
 ),
@@ -82,7 +82,7 @@ judged as (
             -- A link to nowhere that was not there before is newly broken too. A guessed sitemap is not.
             when new.fails and old is null and new.via <> 'sitemap_file' then 'broken'
             when old.state is distinct from 'fetched' then 'added'
-            when old.fails <> new.fails then if(new.fails, 'broken', 'fixed')
+            when old.fails <> new.fails and not new.turned_away then if(new.fails, 'broken', 'fixed')
             when new.fails then if(split_part(old.outcome, ':', 1) <> split_part(new.outcome, ':', 1), 'changed', null)
             when old.outcome <> new.outcome or (old.facts <> new.facts and old.answer is distinct from new.answer) or has_new_text then 'changed'
             when _differing_fields(old, new) is not null then 'changed'

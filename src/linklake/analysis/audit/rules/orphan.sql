@@ -1,7 +1,7 @@
 -- severity: warning
 -- meaning: A page is in a sitemap, but no chain of links leads to it from a seed.
 -- fix: Link to the page, or take it out of the sitemap.
--- needs: sitemaps, whole_sites
+-- needs: sitemaps, whole_sites, clear_answers
 select url, 'in a sitemap, but no links lead to it' as detail
 from indexable
 semi join (from special_links where kind = 'sitemap') on target_url = url

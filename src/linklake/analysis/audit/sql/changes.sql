@@ -14,9 +14,9 @@ sides as materialized (
 ),
 
 seen as materialized (
-    select url, state = 'fetched' and status < 500 and _turned_away(status, headers) is null as answered
+    select url, is_clear and url not in (select url from _failures where why is not null) as answered
     from urls
-    left join (select url, status, headers from pages) using (url)
+    left join (select url, _is_clear(status, headers, kind, error) as is_clear from pages) using (url)
 ),
 
 differing as (
@@ -38,4 +38,4 @@ select
     differing.url, rule, severity, detail, inlinks
 from differing
 left join seen as page on page.url = differing.url
-left join seen as target on target.url = split_part(link, '#', 1)
+left join seen as target on target.url = split_part(target_url, '#', 1)
