@@ -98,6 +98,16 @@ def test_the_summary_names_a_command_that_goes_further(web, lake, seeds):
     ]
 
 
+def test_no_command_is_written_out_for_an_extractor_that_is_a_function(web, lake):
+    summary = lake.crawl(web.site().tree(3), max_depth=0, extractor=lambda page: None).summary
+    assert "run the same command with --max-depth 1 --reuse 1d" in str(summary)
+
+
+def test_typed_seeds_start_a_lake_that_the_query_then_adds_to(web, lake):
+    site, settings = web.site().tree(2), {"seed_query": "select target_url from links", "max_depth": 0}
+    assert [lake.crawl(site, **settings).summary.pages for _ in range(2)] == [1, 2]
+
+
 def test_a_query_steers_the_next_crawl_which_resumes_with_the_same_seeds(web, lake):
     other = web.site().tree(8, latency=0.1)
     lake.crawl(web.site({"/": page(other.url)}))

@@ -8,7 +8,7 @@ from support.forking import forked_workers
 from support.lakes import Crawled
 from support.listings import cached
 from support.processes import background, cli, until
-from support.web import HTML, Reply, page
+from support.web import HTML, Reply, page, plain
 
 PROSE = "The kettle boils a litre of water in three minutes, and switches itself off when it is done. " * 4
 SETTINGS = {"select": {"price": ".price::text", "image": "img", "typo": ".prize"}, "content": True}
@@ -142,3 +142,38 @@ def test_what_falls_outside_a_budget_leaves_no_record(web, lake):
     lake.crawl(slow, quick, max_pages=30, extractor=title, content=True)
     assert lake.column("select url from records order by 1") == lake.column("select url from pages order by 1")
     assert lake.column("select count(*) from contents anti join pages using (content_hash)") == [0]
+
+
+def test_an_extractor_is_told_of_a_cut_body(web, lake):
+    def cut(page):
+        return {"cut": page.truncated}
+
+    site = web.site({"/": page("/long.csv", "/short.csv", "/long"), "/long": page(text="a " * 1000)})
+    site.routes |= {
+        "/long.csv": plain("a\n" * 1000, media_type="text/csv"),
+        "/short.csv": plain("a", media_type="text/csv"),
+    }
+    query = "select url from records where data->>'cut' = 'true' order by url"
+    assert lake.crawl(site, store="text/csv", max_size=1000, extractor=cut).column(query) == [
+        site / "long",
+        site / "long.csv",
+    ]
+    extract(lake, extractor=cut)
+    assert lake.column(query) == [site / "long", site / "long.csv"]
+
+
+def test_the_links_of_a_document_resolve_against_the_url_that_it_is_shown_under(web, lake):
+    guide = Reply(f'<main><p>{PROSE}<a href="install">Install</a> it first.</p></main>')
+    site = web.site({"/": page("/v10/guide", "/v2/guide"), "/v10/guide": guide, "/v2/guide": guide})
+    extract(lake.crawl(site, max_depth=1), content=True)
+    assert f"({site / 'v2/install'})" in lake.by_url("documents")[site / "v2/guide"]["markdown"]
+
+
+def test_a_lake_that_duckdb_cannot_write_to_is_refused_by_name_and_can_be_read(web, lake, tmp_path):
+    site = web.site().tree(2)
+    moved = Crawled(lake.crawl(site).path.rename(tmp_path / "what?"))
+    site.hits.clear()
+    for run in (lambda: moved.crawl(site), lambda: extract(moved, content=True)):
+        with pytest.raises(linklake.UsageError, match="question mark"):
+            run()
+    assert (site.hits, moved.column("select count(*) from all_pages")) == ([], [2])

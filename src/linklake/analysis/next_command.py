@@ -34,10 +34,17 @@ def next_command(catalog: Catalog, crawl_id: int, skipped: Mapping[str, int]) ->
         return None
     changed = raised | {"reuse": f"{math.ceil((time.time() - crawl['oldest']) / DAY + 0.5)}d"}
     start = f"To {' and '.join(aims)} without requesting the rest again,"
-    if stored.keys() & {"suffix", "max_good_pages"} or stored.get("private_headers") or "proxy" in _own(stored):
+    if not _can_be_written_out(stored):
         return f"{start} run the same command with {shlex.join(_flags(changed))}"
     words = [*_seeds(crawl_id, crawl["seeds"]), *_flags(_own(stored) | changed), "--lake", str(catalog.lake.path)]
     return f"{start} run: linklake crawl {shlex.join(words)}"
+
+
+def _can_be_written_out(stored: Mapping[str, Any]) -> bool:
+    """Not for `discover`, for secrets, which are not stored, or for an extractor that may have been a function."""
+    is_discover = stored.keys() & {"suffix", "max_good_pages"}
+    has_secrets = stored.get("private_headers") or "proxy" in _own(stored)
+    return not (is_discover or has_secrets) and all(".py:" in written for written in stored.get("extractor", ()))
 
 
 def _seeds(crawl_id: int, seeds: list[str]) -> list[str]:

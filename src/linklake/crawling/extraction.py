@@ -81,7 +81,8 @@ def _add_extras(page: ReadPage, scraper: Scraper, settings: Settings) -> None:
     if reply.missing_page:
         document.columns["missing_page"] = read_missing_page(reply.missing_page, settings)
     if content_hash and settings.scrapes:
-        given = Page(request.url, reply.status or 0, reply.headers, reply.body or b"", document.text, reply.rendered)
+        status, body = reply.status or 0, reply.body or b""
+        given = Page(request.url, status, reply.headers, body, document.text, reply.rendered, reply.truncated)
         document.columns["fields"] = scraper.scrape(given, content_hash, content_hash == request.known_content)
 
 

@@ -21,7 +21,7 @@ def typed_rows(seeds: Iterable[Seed], logins: dict[str, str], settings: Settings
 
 def with_queried(typed: list[SeedRow], settings: Settings) -> list[SeedRow]:
     """A crawl changes the lake, so one that is resumed keeps the rows that it began with."""
-    if not settings.seed_query:
+    if not settings.seed_query or (typed and not Lake(settings.lake).exists()):  # a first run has nothing to ask
         return typed
     for crawl in () if settings.restart else crawls.unfinished(Lake(settings.lake).check()):
         rows = list(map(SeedRow, crawl.seed_inputs or (), crawl.seed_urls or ()))
@@ -42,7 +42,7 @@ def with_queried(typed: list[SeedRow], settings: Settings) -> list[SeedRow]:
 
 def trusted_seeds(typed: list[SeedRow], settings: Settings) -> list[str]:
     """Those that a user typed, now or for an earlier crawl. What a query gives may come from any page."""
-    if not settings.seed_query:
+    if not (settings.seed_query and Lake(settings.lake).exists()):
         return distinct_urls(typed)
     catalog = open_catalog(Lake(settings.lake))
     with catalog.connection:

@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 
 from linklake.errors import CrawlError, UsageError
 from linklake.fetch.certificates import read_authorities
+from linklake.lake.layout import Lake
 from linklake.scraping.loading import load
 from linklake.settings import Settings
 
@@ -13,6 +14,8 @@ CONNECT_SECONDS = 5
 
 
 def check_requirements(settings: Settings) -> None:
+    if "?" in str(lake := Lake(settings.lake).path):  # DuckDB takes the rest for a URL's query, and misplaces its log
+        raise UsageError(f"DuckDB cannot write to a path with a question mark. Give the lake another than {lake}")
     read_authorities(settings.ca_bundle)
     for extractor in settings.extractor:
         load(extractor)

@@ -38,7 +38,8 @@ def scrape_batch(
     """`pages` are rows of wanted.sql, with their bodies. Returns rows for some of the RESULTS."""
     scraper, rows, links = Scraper(crawl_id, settings, limits), [], []
     for row in pages:
-        page = Page(row["url"], row["status"], row["headers"] or {}, row["body"] or b"", row["text"], row["rendered"])
+        headers, body = row["headers"] or {}, row["body"] or b""
+        page = Page(row["url"], row["status"], headers, body, row["text"], row["rendered"], row["truncated"])
         document = _read_again(page, row["kind"], settings, limits) if row["is_old"] else Document()
         fields = scraper.scrape(page, row["content_hash"], row["has_content"]) if row["body"] is not None else None
         rows.append(document.columns | {"url": page.url, "fields": fields})

@@ -26,6 +26,8 @@ class Page:
     visible_text: str | None = field(default=None, repr=False)
     rendered: str | None = field(default=None, repr=False)
     """Under `--render`, the HTML after the page's scripts ran."""
+    truncated: bool = False
+    """Whether `body` is only the start of the file, as when it passed `--max-size`."""
 
     @property
     def media_type(self) -> str:

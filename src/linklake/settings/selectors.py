@@ -35,7 +35,9 @@ def _read(written: str) -> Selector:
     if not (ending := ENDING.search(written)):
         return Selector(written)
     css = written[: ending.start()]
-    is_open = not css.strip() or css[-1].isspace()  # as in `p ::text`
+    css += "*" if css.rstrip().endswith((">", "+", "~")) else ""
+    is_open = not css.strip() or css[-1].isspace()  # as in `p ::text`, which takes from p and from all that it holds
+    css = css.strip() or ":root"
     if attribute := ending["attribute"]:
-        return Selector(f"{css}*" if is_open else css, attribute.lower())
-    return Selector(css.strip() or ":root", text_nodes=True, at_any_depth=is_open)
+        return Selector(f"{css}, {css} *" if is_open else css, attribute.lower())
+    return Selector(css, text_nodes=True, at_any_depth=is_open)

@@ -3,8 +3,7 @@ with good as (
     select
         url, title, lang, opt_outs, content_hash,
         coalesce(main_text_hash, text_hash) as identity,
-        -- The URL that the page names as canonical, else the plainest.
-        (canonical_url is distinct from url, noindex, contains(url, '?'), depth, length(url), url) as preference
+        _plainness(url, canonical_url, noindex, depth) as preference
     from pages
     left join (select content_hash, md5(nullif(main_text, '')) as main_text_hash from contents) using (content_hash)
     where status = 200 and kind = 'html' and not truncated and text_hash is not null
