@@ -5,6 +5,7 @@ import time
 import pytest
 
 import linklake
+from support.processes import free_port
 from support.web import page, raw
 
 
@@ -33,24 +34,38 @@ def test_a_short_outage_of_the_network_costs_no_page_and_is_held_against_nobody(
     assert min(gap for site in sites for gap in site.gaps()) >= 0.05
 
 
-def test_a_long_outage_pauses_the_crawl_and_disables_no_monitored_site(web, lake, tmp_path):
+@pytest.mark.parametrize("workers", [1, 3])  # with 3, no fetcher has another host to probe
+def test_a_long_outage_pauses_the_crawl_and_disables_no_monitored_site(web, lake, tmp_path, fork_workers, workers):
     sites, network = [web.site().tree(8) for _ in range(2)], {"goes": True}
     cut_off(sites, lambda: network["goes"] and all(len(site.hits) > 2 for site in sites))
     (listing := tmp_path / "sites.txt").write_text("\n".join(site.url for site in sites))
-    settings = {"lake": lake.path, "allow_list": listing, "delay": 0.05, "patience": 1, "retries": 1, "workers": 1}
+    settings = {"lake": lake.path, "allow_list": listing, "delay": 0.05, "patience": 1, "retries": 1}
+    settings["workers"] = workers
     with pytest.raises(linklake.CrawlError, match="network seems to be down"):
         linklake.monitor(**settings)
     assert lake.sql("select state, stop_reason from crawls") == [("paused", "network")]
     assert set(lake.column("select state from all_urls")) == {"fetched", "pending"}
     assert lake.sql("select distinct crawl_enabled, error from sites") == [(True, None)]
     network["goes"] = False
-    assert linklake.monitor(**settings)[0].statuses["ok"] == 16
+    assert linklake.monitor(**settings, full_interval=0)[0].statuses["ok"] == 16
+    network["goes"] = True  # before the next run's first request
+    with pytest.raises(linklake.CrawlError, match="network seems to be down"):
+        linklake.monitor(**settings)
+    assert lake.sql("select distinct crawl_enabled, error from sites") == [(True, None)]
 
 
-def test_a_host_that_stays_down_is_named_first(web, lake):
+@pytest.mark.parametrize("workers", [1, 3])
+def test_a_host_that_stays_down_is_named_first(web, lake, workers):
     dying, healthy = web.site().tree(8), web.site().tree(2)
     cut_off([dying], lambda: len(dying.hits) > 3)
-    summary = lake.crawl(dying, healthy, patience=1, retries=1).summary
+    summary = lake.crawl(dying, healthy, patience=1, retries=1, workers=workers).summary
+    assert "budget" not in str(summary)
     assert str(summary).startswith(f"Gave up on 1 host ({dying.host}), so pages are missing. Crawl 1 finished")
     assert lake.sql("select distinct status from pages") == [(200,)]
     assert lake.sql(f"select state from hosts where host = '{dying.host}'") == [("down",)]
+
+
+def test_a_dead_link_that_has_a_fetcher_to_itself_costs_the_other_hosts_no_probe(web, lake):
+    site = web.site({"/": page(dead := f"http://127.0.0.2:{free_port()}/")})
+    lake.crawl(site, check_external=True, retries=0, workers=2)
+    assert (site.requested, lake.column("select target_url from broken_links")) == (["/robots.txt", "/"], [dead])

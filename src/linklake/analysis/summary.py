@@ -143,7 +143,9 @@ def summarize(catalog: Catalog, crawl_id: int) -> Summary:
             (select count(*) from _unsettled {mine}) as ahead,
             (
                 select count(distinct url) from (from _requests {mine})
-                anti join (select url from all_pages {mine}) using (url) where purpose = 'page'
+                anti join (select url from all_pages {mine}) using (url)
+                anti join (select url from all_urls {mine} and reason = 'host_down') using (url)
+                where purpose = 'page'
             ) as unused
         from all_pages {mine}
     """)

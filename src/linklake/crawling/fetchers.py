@@ -1,5 +1,6 @@
 """The flow's side of the fetchers: which of them has which host, and what they send back."""
 
+import itertools
 import shutil
 import threading
 import time
@@ -13,6 +14,7 @@ from linklake.crawling.session import Session
 from linklake.fetch.answers import answers_folder
 from linklake.fetch.batch import Batch, FetcherSetup
 from linklake.fetch.fetcher import POLL, fetch
+from linklake.fetch.peers import Inquiry
 from linklake.fetch.robots import Robots
 from linklake.fetch.spool import Checkpoint, Spool
 from linklake.frontier.request import CrawlRequest
@@ -54,6 +56,8 @@ class Fetchers:
         self._lock = threading.RLock()
         self._owners: dict[str, FetcherHandle] = {}  # by domain
         self._detours: dict[str, Robots] = {}  # by origin, each robots.txt that one fetcher reads for another
+        self._inquiries: dict[int, Inquiry] = {}  # the open ones, by number
+        self._numbers = itertools.count()
         answers_folder(work_folder).mkdir(parents=True, exist_ok=True)
         for spool in Spool.left_in(work_folder):
             self._discard(spool, aged=not rules.settings.dask)  # a shared disk has a clock of its own
@@ -146,6 +150,7 @@ class Fetchers:
                 for url in [*checkpoint.fetched, *(skip[0] for skip in checkpoint.skips)]:
                     handle.forget(url)
                 self._forward(checkpoint.robots)
+                self._inquire(self.handles.index(handle), checkpoint)
                 if checkpoint.unknown_hosts:
                     spool.send(Batch(hosts=self.session.hosts.current(checkpoint.unknown_hosts)))
                 self.receive(checkpoint, answers)
@@ -159,6 +164,18 @@ class Fetchers:
             host = host_of(message.detour[0] if message.detour else f"{origin}/")
             self._owner(host).spool.send(Batch(hosts=self.session.hosts.current([host]), robots={origin: message}))
 
+    def _inquire(self, sender: int, checkpoint: Checkpoint) -> None:
+        """Pass on its question about the network, and its verdicts on the others' questions."""
+        if checkpoint.question:
+            number, others = next(self._numbers), set(range(self.count)) - {sender}
+            self._inquiries[number] = Inquiry(sender, checkpoint.question, others)
+            for other in others:
+                self.handles[other].spool.send(Batch(questions={number: checkpoint.question}))
+        for number, verdict in checkpoint.verdicts.items():
+            if (inquiry := self._inquiries.get(number)) and inquiry.settled_by(sender, verdict):
+                del self._inquiries[number]
+                self.handles[inquiry.asker].spool.send(Batch(verdicts=[inquiry.verdict]))
+
     def _replace(self, handle: FetcherHandle) -> None:
         """Give a new spool all that the dead fetcher had not answered."""
         self._discard(handle.spool, handle)
@@ -167,6 +184,9 @@ class Fetchers:
         self._forward(
             {o: r for o, r in self._detours.items() if r.detour and self._owner(host_of(r.detour[0])) is handle}
         )
+        dead = self.handles.index(handle)
+        self._inquiries = {n: inquiry for n, inquiry in self._inquiries.items() if inquiry.asker != dead}
+        handle.spool.send(Batch(questions={n: i.question for n, i in self._inquiries.items() if dead in i.awaited}))
         if self.stopping:
             handle.spool.stop()
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from linklake.fetch.hosts import HostState
+from linklake.fetch.peers import Question, Verdict
 from linklake.fetch.robots import Robots
 from linklake.frontier.request import CrawlRequest
 from linklake.frontier.rules import Rules
@@ -27,3 +28,5 @@ class Batch:
     hosts: dict[str, HostState] = field(default_factory=dict)  # those that the fetcher may not know
     robots: dict[str, Robots] = field(default_factory=dict)  # by origin: to read for another fetcher, or read by one
     new_seeds: list[str] = field(default_factory=list)  # which widen the scope
+    questions: dict[int, Question] = field(default_factory=dict)  # other fetchers', by number
+    verdicts: list[Verdict] = field(default_factory=list)  # on its own question

@@ -13,6 +13,7 @@ from linklake.fetch.downloader import Downloader
 from linklake.fetch.hosts import Ownership
 from linklake.fetch.http import Client, Reply
 from linklake.fetch.outages import Outages
+from linklake.fetch.peers import Peers, Question
 from linklake.fetch.politeness import Politeness
 from linklake.fetch.retries import Retrier
 from linklake.fetch.robots_reader import RobotsReader
@@ -47,7 +48,9 @@ class Fetcher:
         )
         self.politeness.add_hosts(setup.hosts)
         self.ownership = Ownership(alone=setup.fetchers == 1)
-        self.outages = Outages(self.politeness, setup.witnesses, self.ownership.covers)
+        self.peers = Peers()
+        peers = None if self.ownership.alone else self.peers
+        self.outages = Outages(self.politeness, setup.witnesses, self.ownership.covers, peers)
         retrier = Retrier(self.politeness, self.outages)
         self.robots = RobotsReader(retrier, setup.rules.block.entry_for, self.ownership)
         self.downloader = Downloader(setup, retrier, self.robots)
@@ -80,6 +83,9 @@ class Fetcher:
             self.setup.rules.scope.add(seed)
         for origin, robots in batch.robots.items():
             self.scheduler.start(self.robots.receive(origin, robots))
+        self.peers.received += batch.verdicts
+        for number, question in batch.questions.items():
+            self.scheduler.start(self._judge(number, question))
         for request in batch.requests:
             self.waiting.setdefault(request.host, deque()).append(request)
             if self._serving[request.host] < self.settings.per_host:
@@ -104,9 +110,15 @@ class Fetcher:
             del self._serving[host], self.waiting[host]
             self._ran_out = True
 
+    def _judge(self, number: int, question: Question) -> Coroutine[None]:
+        verdict = yield from self.outages.judge(question)
+        self.peers.verdicts[number] = verdict
+
     def _should_commit(self, now: float) -> bool:
         writer = self.writer
         if self.politeness.urgent or self.politeness.unknown or self.robots.outgoing or self.outages.network_is_down:
+            return True
+        if self.peers.question or self.peers.verdicts:
             return True
         if writer.since is None:
             return False
@@ -118,6 +130,8 @@ class Fetcher:
     def _commit(self) -> None:
         self.writer.checkpoint.network_is_down, self.outages.network_is_down = self.outages.network_is_down, False
         self.writer.checkpoint.unknown_hosts, self.politeness.unknown = list(self.politeness.unknown), set()
+        self.writer.checkpoint.question, self.peers.question = self.peers.question, None
+        self.writer.checkpoint.verdicts, self.peers.verdicts = self.peers.verdicts, {}
         hosts = self.politeness.take_updates(busy=self.waiting.keys() | self.outages.witnesses.keys())
         self.writer.commit(hosts, self.robots.take_outgoing())
         self._ran_out = False

@@ -10,6 +10,7 @@ from contextlib import suppress
 from enum import Enum, auto
 
 from linklake.fetch.http import HttpRequest, Reply
+from linklake.fetch.peers import Peers, Question, Verdict
 from linklake.fetch.politeness import Politeness
 from linklake.fetch.scheduler import Coroutine, HostClosed
 from linklake.urls.normalize import host_of, origin_of
@@ -35,8 +36,10 @@ def is_silence(reply: Reply) -> bool:
 class Outages:
     """`witnesses` are origins that answered in an earlier run, and `owns` says whether we may talk to a host."""
 
-    def __init__(self, politeness: Politeness, witnesses: Iterable[str], owns: Callable[[str], bool]) -> None:
-        self.politeness, self.owns, self.clock = politeness, owns, politeness.clock
+    def __init__(
+        self, politeness: Politeness, witnesses: Iterable[str], owns: Callable[[str], bool], peers: Peers | None = None
+    ) -> None:
+        self.politeness, self.owns, self.peers, self.clock = politeness, owns, peers, politeness.clock
         self.patience = politeness.settings.patience
         self.network_is_down = False  # for longer than the patience
         self.witnesses = {host_of(f"{origin}/"): origin for origin in witnesses}  # the last to answer comes last
@@ -85,6 +88,12 @@ class Outages:
                     return Outage.LASTING
                 deadline = self.clock() + self.patience
 
+    def judge(self, question: Question) -> Coroutine[Verdict]:
+        """For another fetcher."""
+        if not (question.sure or self._failing or self._heard_at == -math.inf):
+            return True
+        return (yield from self._test(self._own_witnesses(), self.clock() - question.seconds))
+
     def _wait_for_network(self, origin: str, since: float, sure: bool = False) -> Coroutine[bool]:
         """Returns once some host has answered since then, and says whether there was an outage.
 
@@ -95,22 +104,38 @@ class Outages:
             yield POLL
         if self._outages_over > outages_over:
             return True
-        others = [other for name, other in self.witnesses.items() if name != host_of(f"{origin}/") and self.owns(name)]
-        if self._heard_at >= since or not others:
+        others = self._own_witnesses(but=host_of(f"{origin}/"))
+        if self._heard_at >= since or not (others or self.peers):
             return False
         self._is_checking, was_down = True, not sure and any(map(self.has_answered, self._failing))
         deadline = min(self._failing.values(), default=since) + self.patience
         for interval in _intervals():
             is_last = self.clock() >= deadline
-            for witness in [*others[::-1][:WITNESSES], *[origin] * was_down]:
-                if self._heard_at < since:
-                    yield from self._probe(witness)
-            if self._heard_at >= since:
+            if (yield from self._test([*others, *[origin] * was_down], since)):
+                break
+            verdict = yield from self._ask_peers(since, sure or was_down or bool(others))
+            if verdict or (verdict is None and not others):
                 break
             was_down, self.network_is_down = True, is_last
             yield interval if is_last else max(0.0, min(interval, deadline - self.clock()))
         self._is_checking, self._outages_over = False, self._outages_over + was_down
         return was_down
+
+    def _own_witnesses(self, but: str = "") -> list[str]:
+        return [each for name, each in reversed(self.witnesses.items()) if name != but and self.owns(name)][:WITNESSES]
+
+    def _test(self, witnesses: list[str], since: float) -> Coroutine[Verdict]:
+        for witness in witnesses:
+            if self._heard_at < since:
+                yield from self._probe(witness)
+        return self._heard_at >= since or (False if witnesses else None)
+
+    def _ask_peers(self, since: float, sure: bool) -> Coroutine[Verdict]:
+        if not self.peers:
+            return None
+        if verdict := (yield from self.peers.ask(Question(self.clock() - since, sure))):
+            self._failing = {}
+        return verdict
 
     def _probe(self, origin: str) -> Coroutine[bool]:
         if not self.politeness.host_refusal(url := f"{origin}/robots.txt"):

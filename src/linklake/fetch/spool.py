@@ -17,6 +17,7 @@ from linklake.fetch.answers import RequestRecord, write_page, write_request
 from linklake.fetch.batch import Batch
 from linklake.fetch.hosts import HostState
 from linklake.fetch.http import Reply
+from linklake.fetch.peers import Question, Verdict
 from linklake.fetch.robots import Robots
 from linklake.frontier.request import CrawlRequest
 from linklake.lake.layout import new_name
@@ -42,12 +43,17 @@ class Checkpoint:
     unknown_hosts: list[str] = field(default_factory=list)  # whose state the fetcher waits for
     has_heard: bool = False  # whether any request got an answer
     network_is_down: bool = False  # for longer than --patience
+    question: Question | None = None  # for the other fetchers
+    verdicts: dict[int, Verdict] = field(default_factory=dict)  # on theirs
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Checkpoint":
         hosts = {host: HostState.from_json(state) for host, state in data["hosts"].items()}
         robots = {origin: Robots(**fields) for origin, fields in data.get("robots", {}).items()}
-        return cls(**data | {"hosts": hosts, "robots": robots})  # type: ignore[arg-type]
+        question = Question(*data["question"]) if data.get("question") else None
+        verdicts = {int(number): verdict for number, verdict in data.get("verdicts", {}).items()}
+        read = {"hosts": hosts, "robots": robots, "question": question, "verdicts": verdicts}
+        return cls(**data | read)  # type: ignore[arg-type]
 
 
 class Spool:
