@@ -96,6 +96,7 @@ def test_first_runs_at_once_pass_the_proxy_by_and_only_read_the_users_database(w
     before = database.read_bytes()
     env = {"PREFECT_API_URL": None, "PREFECT_HOME": str(home), "NO_PROXY": None, "no_proxy": None}
     env["http_proxy"] = env["HTTP_PROXY"] = f"http://127.0.0.1:{free_port()}"
+    env["all_proxy"] = env["ALL_PROXY"] = f"socks5://127.0.0.1:{free_port()}"
     sites = [web.site({"/": page()}, name=f"{name}.example") for name in "ab"]
     flags = ["--proxy", web.proxy, "--delay", 0, "--secret-block", "keys"]
     runs = [start("crawl", site.url, *flags, "--lake", tmp_path / site.host, env=env) for site in sites]

@@ -1,5 +1,6 @@
 """After a power cut, any file that was being written may be empty, cut short or full of zeros."""
 
+import itertools
 import shutil
 
 import pytest
@@ -12,6 +13,7 @@ HARMS = {
     "empty": lambda data: b"",
     "cut short": lambda data: data[: len(data) // 2],
     "zeros": lambda data: bytes(len(data)),
+    "zeros at the start": lambda data: bytes(100) + data[100:],
 }
 
 
@@ -34,7 +36,7 @@ def damaged_copy(lake, folder, patterns, harm):
 
 
 @pytest.mark.parametrize(
-    ("table", "harm"), list(zip(["pages", "links", "bodies", "requests", "urls", "crawls"], [*HARMS] * 2, strict=True))
+    ("table", "harm"), list(zip(["links", "bodies", "requests", "pages", "urls", "crawls"], itertools.cycle(HARMS)))
 )
 def test_the_lake_answers_with_all_that_is_whole(paused, tmp_path, table, harm):
     lake = damaged_copy(paused, tmp_path / "lake", [f"live/{table}/*"], harm)

@@ -11,6 +11,7 @@ from linklake.lake.layout import Lake
 from linklake.urls.normalize import host_of
 
 LEAST_FILES, HOSTS_PER_FILE = 10, 100  # the files are merged once there are more than these allow
+LEAST_RESTART = 1.0  # seconds from a kill to the next run's first request
 LONG_WAIT = 5.0  # seconds; a shorter one is over before another run can start
 
 
@@ -33,9 +34,8 @@ class HostStore:
         """Take in a fetcher's updates. The usual pause needs no record: a run after a crash waits it anyway."""
         self._merge(updates, at)
         self._changed = True
-        notable = {
-            host: new for host, new in updates.items() if new.robots or new.raised_pause or new.wait > 2 * usual_pause
-        }
+        usual = usual_pause + min(usual_pause, LEAST_RESTART)
+        notable = {host: new for host, new in updates.items() if new.robots or new.raised_pause or new.wait > usual}
         if notable:
             self._write(notable, at)
         if any(new.wait > LONG_WAIT for new in notable.values()):

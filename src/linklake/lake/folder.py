@@ -54,7 +54,8 @@ class Folder:
         for path in paths:
             with suppress(FileNotFoundError), path.open("rb", buffering=0) as file:
                 size = os.fstat(file.fileno()).st_size
-                if os.pread(file.fileno(), len(PARQUET_END), max(0, size - len(PARQUET_END))) == PARQUET_END:
+                places = (0, max(0, size - len(PARQUET_END)))  # it begins with the same mark
+                if all(os.pread(file.fileno(), len(PARQUET_END), place) == PARQUET_END for place in places):
                     sizes[path] = size
         return sizes
 
