@@ -19,8 +19,8 @@ services = contextlib.ExitStack()
 # These get the mark `slow`. Longest first, so that their run does not end with one worker busy and the others idle.
 SLOW_MODULES = [
     "bucket_crawls", "prefect", "monitor", "manual", "cluster", "crashes", "reuse", "formats", "recrawl", "render",
-    "report", "notebooks", "server", "scope", "oddities", "exactness", "compaction", "related_crawls", "changes",
-    "packaging",
+    "discover_save_urls", "extract", "report", "notebooks", "server", "scope", "oddities", "exactness", "compaction",
+    "related_crawls", "changes", "gaps", "damage", "packaging",
 ]  # fmt: skip
 
 
