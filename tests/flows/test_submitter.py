@@ -1,4 +1,3 @@
-import gc
 import itertools
 import sys
 import threading
@@ -36,9 +35,5 @@ def interrupt_a_wait(line):
 
 def test_a_signal_at_any_line_of_a_wait_lets_the_tasks_end(monkeypatch):
     monkeypatch.setattr("linklake.runtime.submitter.TICK", 0.001)
-    reached = itertools.takewhile(bool, (in_background(interrupt_a_wait, line).result(120) for line in range(1000)))
-    gc.disable()  # or the finalizers of other tests' objects would be traced and interrupted too
-    try:
-        assert 5 < len(list(reached)) < 1000
-    finally:
-        gc.enable()
+    reached = itertools.takewhile(bool, (in_background(interrupt_a_wait, line).result(20) for line in range(1000)))
+    assert 5 < len(list(reached)) < 1000

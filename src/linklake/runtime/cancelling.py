@@ -52,7 +52,8 @@ class Cancellation:
             if self._on_main_thread:
                 signal.pthread_kill(self._thread, WAKE)  # only a signal also ends a query or a wait
             else:
-                self._raise_in_thread(ctypes.py_object(Interrupt))
+                # Never withdrawn: on Python 3.11 that makes every later traced call hang, as under a debugger.
+                ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(self._thread), ctypes.py_object(Interrupt))
         threading.Thread(target=self._insist, daemon=True).start()
 
     def check(self) -> None:
@@ -70,6 +71,7 @@ class Cancellation:
                 yield
         except (Exception, Interrupt) as error:
             if self.requested:
+                self._end()  # the interrupt may have come during the first call
                 raise RunCancelled from None
             if is_from_signal(error):
                 raise KeyboardInterrupt() if self._saw_ctrl_c else TerminationSignal(signal.SIGTERM) from None
@@ -103,8 +105,3 @@ class Cancellation:
     def _end(self) -> None:
         with self._lock:
             self._ended.set()
-            if self.requested and not self._on_main_thread:
-                self._raise_in_thread(None)  # withdraws one that is yet to be raised
-
-    def _raise_in_thread(self, exception: object) -> None:
-        ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(self._thread), exception)
