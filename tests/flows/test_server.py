@@ -46,6 +46,13 @@ def test_a_crawl_outlives_a_server_that_never_returns(web, lake, relay, moment):
     assert lake.sql("select state, (select count(*) from pages) from crawls") == [("finished", 13)]
 
 
+@pytest.mark.parametrize("moment", [b"GET /api/events/in", b"101 Switching Protocols"], ids=["request", "answer"])
+def test_a_connection_that_only_the_sender_of_events_loses_gives_the_same_warning(web, lake, relay, moment):
+    relay.drop_at = moment
+    with start_through(relay, web.site({"/": page(latency=3)}), lake) as process:
+        ends_well_with_one_warning(process)
+
+
 def test_a_server_that_returns_gets_what_it_missed(web, lake, relay):
     site = web.site().tree(2)
     site["/1"] = lambda hit: until(lambda: not relay.is_cut) and page()

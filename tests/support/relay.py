@@ -13,6 +13,7 @@ class Relay(socketserver.ThreadingTCPServer):
         super().__init__(("127.0.0.1", 0), Connection)
         self.target, self.is_cut, self.sockets = ("127.0.0.1", port), False, []
         self.cut_at = None  # bytes, in a request, that cut the relay
+        self.drop_at = None  # bytes, in either direction, that end their connection alone
         self.port = self.server_address[1]
         threading.Thread(target=self.serve_forever, args=[0.05], daemon=True).start()
 
@@ -44,5 +45,8 @@ class Connection(socketserver.BaseRequestHandler):
             while data := source.recv(65536):
                 if self.server.cut_at and self.server.cut_at in data:
                     self.server.cut()
+                if self.server.drop_at and self.server.drop_at in data:
+                    source.shutdown(socket.SHUT_RDWR)
+                    break
                 sink.sendall(data)
             sink.shutdown(socket.SHUT_WR)

@@ -18,7 +18,7 @@ from prefect.states import Cancelled
 from linklake.crawling.progress import log
 from linklake.credentials import without_password
 from linklake.runtime.cancelling import Cancellation, RunCancelled
-from linklake.runtime.senders import adapt_senders, is_outage, server_is_away
+from linklake.runtime.senders import adapt_senders, is_outage, on_lost_connection, server_is_away
 from linklake.runtime.server import prefect_settings
 from linklake.workers.pool import in_background
 from linklake.workers.queues import TimedQueue
@@ -39,6 +39,7 @@ class ServerLink:
         self._warned = self._given_up = False
         self._polled = time.monotonic()
         self._caller = in_background(copy_context().run, self._make_calls)
+        on_lost_connection.append(self._warn)
 
     def send(self, call: Call) -> None:
         """Make the call as soon as the server answers."""
@@ -52,6 +53,7 @@ class ServerLink:
             self._warn()
         finally:
             self._given_up = True
+            on_lost_connection.remove(self._warn)
 
     def adapt(self, client: Any) -> None:
         """Prefect's engine fails a run whose last state it cannot set, or whose concurrency lease it cannot renew."""
