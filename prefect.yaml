@@ -65,3 +65,16 @@ deployments:
         lake: data/discover
         max_depth: 3
         max_time: 4h
+
+  - name: census
+    description: Take a census of the domains in data/domains.txt on the first of each month.
+    entrypoint: linklake.flows.census.census
+    work_pool: *pool
+    concurrency_limit: *one_at_a_time
+    schedules:
+      - cron: "0 4 1 * *"
+        timezone: UTC
+    parameters:
+      seeds: [data/domains.txt]
+      settings:
+        lake: data/census

@@ -4,16 +4,15 @@ from functools import partial
 from pathlib import Path
 from typing import Annotated
 
-from prefect import flow
-
 from linklake.analysis.summary import Summary
 from linklake.crawling.commands import discover_spec
 from linklake.flows.crawl import run_crawl
+from linklake.runtime.declaring import flow
 from linklake.settings import DiscoverSettings
 from linklake.settings.form import FIELD_DEFAULTS, DomainsFile, Seeds, Suffix
 
 
-@flow(persist_result=False)
+@flow
 def discover(
     tld: Suffix,
     seeds: Seeds,

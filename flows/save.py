@@ -2,16 +2,15 @@
 
 from functools import partial
 
-from prefect import flow
-
 from linklake.analysis.summary import Summary
 from linklake.crawling.commands import save_spec
 from linklake.flows.crawl import run_crawl
+from linklake.runtime.declaring import flow
 from linklake.settings import Settings
 from linklake.settings.form import PagesFolder, PagesToSave, Seeds
 
 
-@flow(persist_result=False)
+@flow
 def save(seeds: Seeds, max_pages: PagesToSave, folder: PagesFolder, settings: Settings) -> Summary:
     """Crawl until so many HTML pages are saved in the folder, numbered in crawl order."""
     return run_crawl(partial(save_spec, max_pages, folder), seeds, settings)

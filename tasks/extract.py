@@ -1,12 +1,13 @@
-import threading
-
 from prefect import task
 
-from linklake.crawling.active import ActiveCrawl
-from linklake.runtime.retries import RETRYING
+from linklake.crawling.loop.runner import CrawlLoop
+from linklake.runtime.retries import RETRYING, not_retried
 
 
 @task(task_run_name="level {depth}: extract", **RETRYING)
-def extract_links(crawl: ActiveCrawl, depth: int, settled: threading.Event) -> None:
-    """Until the level has settled, parse what the fetchers commit, and store its bodies, links and pages."""
-    crawl.dispatcher.parsers.run(until=settled)
+def extract_links(crawl: CrawlLoop, depth: int) -> None:
+    """Until the level has settled, parse the answers, and store their bodies, links and pages."""
+    with not_retried():
+        parsers_error = crawl.extract()
+    if parsers_error:
+        raise parsers_error

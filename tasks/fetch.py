@@ -1,15 +1,16 @@
-import threading
-
 from prefect import task
 
-from linklake.crawling.active import ActiveCrawl
-from linklake.runtime.retries import RETRYING
+from linklake.crawling.loop.runner import CrawlLoop
+from linklake.runtime.retries import RETRYING, not_retried
 
 
 @task(task_run_name="level {depth}: fetch", **RETRYING)
-def fetch_batch(crawl: ActiveCrawl, fetcher: int, depth: int, settled: threading.Event) -> None:
-    """Run one fetcher until the level has settled. It reads robots.txt, keeps the pauses, and fetches ahead.
+def fetch_batch(crawl: CrawlLoop, depth: int) -> None:
+    """Read robots.txt, keep the pauses and fetch, also ahead, until the level has settled.
 
-    A retry replaces a fetcher that died, and repeats only what it had not committed.
+    A retry replaces a fetcher that died, and repeats only the requests that were in flight.
     """
-    crawl.dispatcher.fetchers.run(fetcher, until=settled)
+    with not_retried():
+        fetchers_error = crawl.fetch()
+    if fetchers_error:
+        raise fetchers_error

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from linklake import UsageError
-from linklake.fetch.chromium import find_chromium
+from linklake.fetch.render.chromium import find_chromium
 from support import buckets
 from support.forking import fork_servers, forked_workers
 from support.lakes import Crawled
@@ -18,9 +18,13 @@ from support.web import Web
 services = contextlib.ExitStack()
 # These get the mark `slow`. Longest first, so that their run does not end with one worker busy and the others idle.
 SLOW_MODULES = [
-    "bucket_crawls", "prefect", "monitor", "manual", "cluster", "crashes", "reuse", "formats", "recrawl", "render",
-    "discover_save_urls", "extract", "report", "notebooks", "server", "scope", "oddities", "exactness", "compaction",
-    "related_crawls", "changes", "gaps", "damage", "packaging",
+    "bad_nights", "bucket_crawls", "prefect", "monitor", "manual", "cluster", "crashes", "reuse", "formats", "recrawl",
+    "render", "discover_save_urls", "extract", "report", "notebooks", "server", "scope", "oddities", "exactness",
+    "bare_seeds", "compaction", "related_crawls", "changes", "history", "notify", "gaps", "damage", "packaging",
+    "outages", "resume", "cancel", "census_report", "ranks", "outputs", "change_details", "link_check", "sites",
+    "migrations", "seed_results", "fetch_ahead", "privacy", "extractors", "site_opt_outs", "exports", "products",
+    "skips", "url_map", "machines", "stored_passwords", "form", "earlier_crawls", "newly_linked", "markdown_files",
+    "render_apps", "notebook_heading", "menus", "cost", "public_names",
 ]  # fmt: skip
 
 
@@ -63,6 +67,9 @@ def pytest_unconfigure():
 
 @pytest.fixture(scope="session")
 def prefect(worker_id):
+    from prefect.logging.configuration import setup_logging
+
+    setup_logging()  # or the first flow would do so within its test, and take away the handler of `caplog`
     if worker_id == "master":
         start_prefect()
     await_prefect(os.environ["PREFECT_API_URL"])

@@ -5,7 +5,8 @@ import pytest
 from support.formats import FIXTURES
 from support.interface import interface
 
-RELEASES = ["0.1.0", "0.2.0"]
+RELEASES = ["0.1.0", "0.2.0", "0.3.0"]
+REMOVED = ["linklake.report.charts."]  # each has its upgrade step in CHANGELOG.md
 
 
 @pytest.fixture(scope="module")
@@ -15,7 +16,8 @@ def today():
 
 @pytest.fixture(params=RELEASES)
 def released(request):
-    return set((FIXTURES / f"interface-{request.param}.txt").read_text().splitlines())
+    facts = (FIXTURES / f"interface-{request.param}.txt").read_text().splitlines()
+    return {fact for fact in facts if not any(name in fact for name in REMOVED)}
 
 
 def required(facts):

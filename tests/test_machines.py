@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from linklake import UsageError
-from linklake.fetch import chromium
+from linklake.fetch.render import chromium
 from linklake.workers.limits import ParseLimits
 from linklake.workers.pool import Pool, WorkerDied
 from support.processes import cli

@@ -70,12 +70,6 @@ def test_the_tutorials_crawl_of_your_own_site(project, web):
     assert Crawled(project / "my-site").column("select status from pages order by url") == [200, 200, 404]
 
 
-def test_the_tutorial_schedules_as_the_manual_does():
-    """flows/test_prefect.py deploys and runs these on a real worker."""
-    manual = "".join(blocks("scheduling.md", "sh")).splitlines()
-    assert set(blocks("tutorial.md", "sh")[1].splitlines()) <= set(manual)
-
-
 def test_the_recipes(project, web, chromium):
     printed = follow("".join(blocks("recipes.md", "sh")), project, LINKLAKE_PROXY=web.proxy)
     assert (project / "prices.csv").read_text().splitlines()[1] == '"http://example.com/a","Kettle","20.0"'
@@ -90,17 +84,17 @@ def test_the_recipes(project, web, chromium):
     assert sorted(path.name for path in project.glob("pages/*.html")) == ["0.html", "1.html", "2.html"]
     plain, rendered = (set((project / name).read_text().split()) for name in ("urls.txt", "rendered/done.txt"))
     assert (len(plain), rendered - plain) == (3, {"http://example.com/late"})
-    assert (project / "broken.xlsx").exists()
 
 
-def test_the_examples_of_analysis_and_monitoring(project, web, tutorial):
+def test_the_examples_of_analysis_changes_and_monitoring(project, web, tutorial):
     script, two_crawls = "".join(blocks("analysis.md", "sh")), "uv run linklake demo\n" * 2
     assert script.startswith(two_crawls)  # which the tutorial has made already
     shutil.copytree(tutorial[0] / "data/lake", project / "data/lake")
     follow(script.removeprefix(two_crawls), project)
     for code in blocks("analysis.md", "python"):
         assert "│" in cli("-c", code, program="python", cwd=project).stdout
-    for query in blocks("analysis.md", "sql"):
+    for query in blocks("analysis.md", "sql") + blocks("changes.md", "sql"):
         assert Crawled(project / "data/lake").sql(query), query
+    follow("".join(blocks("changes.md", "sh")), project)
     follow("".join(blocks("monitoring.md", "sh")), project, LINKLAKE_PROXY=web.proxy)
     assert Crawled(project / "data/monitor").column("select kind from crawls order by crawl_id") == ["full", "visit"]

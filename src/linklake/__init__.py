@@ -11,17 +11,18 @@ from linklake.errors import CrawlError, UsageError
 if TYPE_CHECKING:
     from linklake.analysis.connection import connect
     from linklake.analysis.summary import Summary
-    from linklake.api import crawl, discover, extract, monitor
+    from linklake.api import census, crawl, discover, extract, monitor
     from linklake.scraping.page import Page
     from linklake.settings import Settings
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "CrawlError",
     "Page",
     "Settings",
     "Summary",
     "UsageError",
+    "census",
     "connect",
     "crawl",
     "discover",
@@ -34,6 +35,7 @@ os.environ.setdefault("PREFECT_SERVER_ANALYTICS_ENABLED", "false")
 os.environ.setdefault("DO_NOT_TRACK", "1")
 
 _MODULES = {
+    "census": "api",
     "connect": "analysis.connection",
     "crawl": "api",
     "discover": "api",

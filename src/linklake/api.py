@@ -5,7 +5,6 @@ import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
-from importlib import import_module
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -21,9 +20,9 @@ from linklake.inputs.site_lists import SiteLists
 from linklake.lake.layout import Lake
 from linklake.lake.lock import check_writable
 from linklake.runtime.requirements import check_requirements
-from linklake.runtime.server import quiet_prefect
+from linklake.runtime.server.calling import call_flow
 from linklake.scraping.crawls import chosen_crawls
-from linklake.settings import DiscoverSettings, MonitorSettings, Settings
+from linklake.settings import CensusSettings, DiscoverSettings, MonitorSettings, Settings
 from linklake.workers.pools import prestart_workers
 
 S = TypeVar("S", bound=Settings)
@@ -36,6 +35,11 @@ URLS_DEFAULTS = {"max_depth": None}
 def crawl(seeds: Seeds = (), **settings: Any) -> Summary:
     """Run the crawl flow. Settings are named as in docs/settings.md, such as `max_depth=3`."""
     return _start_crawl("crawl", commands.crawl_spec, seeds, *split_settings(Settings, settings))
+
+
+def census(seeds: Seeds = (), **settings: Any) -> Summary:
+    """Run the census flow, which gives each domain of a list a row in the view `census`."""
+    return _start_crawl("census", commands.crawl_spec, seeds, *split_settings(CensusSettings, settings))
 
 
 def discover(tld: str, seeds: Seeds, out: Seed = "sites.json", **settings: Any) -> Summary:
@@ -76,7 +80,7 @@ def split_settings(model: type[S], values: Mapping[str, Any]) -> tuple[S, Creden
     """What Prefect may store, and what it may not."""
     rest = dict(values)
     secrets = Credentials.from_environment()
-    secrets.update(Credentials(rest.pop("header", ()), rest.pop("proxy", None)))
+    secrets.update(Credentials(rest.pop("header", ()), rest.pop("proxy", None), rest.pop("notify", None) or ()))
     settings = model.parse(rest)
     check_requirements(settings)
     proxy = secrets.proxy and credentials.without_password(secrets.proxy)
@@ -99,18 +103,21 @@ def _start_crawl(
 def _as_parameter(rows: list[SeedRow]) -> Iterator[list[str]]:
     """The seeds as they were given, if they fit and the flow would read them the same way again; else a file."""
     inputs = [row.input for row in rows]
-    if len(json.dumps(inputs)) <= INLINE_SEEDS and all(row.url and not is_file(row.input) for row in rows):
+    if len(json.dumps(inputs)) <= INLINE_SEEDS and all(map(_is_plain, rows)):
         yield inputs
         return
     with tempfile.TemporaryDirectory() as folder:
         yield [str(save_rows(rows, Path(folder)))]
 
 
+def _is_plain(row: SeedRow) -> bool:
+    return bool(row.url and not row.expected and not is_file(row.input))
+
+
 def _call_flow(flow: str, settings: Settings, secrets: Credentials, **parameters: object) -> Any:
     prestart_workers(settings.processes)
     token = credentials.given.set(secrets)
     try:
-        with quiet_prefect():
-            return getattr(import_module(f"linklake.flows.{flow}"), flow)(settings=settings, **parameters)
+        return call_flow(flow, settings=settings, **parameters)
     finally:
         credentials.given.reset(token)

@@ -1,4 +1,4 @@
-"""What must never be stored or logged: extra headers, the proxy's password and passwords in seeds.
+"""What must never be stored or logged: extra headers, the proxy's password, passwords in seeds and --notify.
 
 Prefect stores a flow's parameters, so these reach a flow beside them.
 """
@@ -14,20 +14,32 @@ from ada_url import URL
 from linklake.errors import UsageError
 
 HEADER = re.compile(r"\s*([!#$%&'*+.^_`|~0-9A-Za-z-]+)\s*:\s*([\t -~]*?)\s*")
+REMOVED = "***"  # stands for a user and password
 
 
 class Credentials:
     """Not a dataclass, so that neither a repr nor Prefect looks inside."""
 
-    def __init__(self, header: str | Iterable[str] | Mapping[str, str] = (), proxy: str | None = None) -> None:
+    def __init__(
+        self,
+        header: str | Iterable[str] | Mapping[str, str] = (),
+        proxy: str | None = None,
+        notify: str | Iterable[str] = (),
+    ) -> None:
         self.headers = _parse_headers(header)
         self.proxy = parse_proxy(proxy, "--proxy") if proxy else None
+        self.notify = [
+            url for given in ([notify] if isinstance(notify, str) else notify) if (url := str(given).strip())
+        ]
         self.logins: dict[str, str] = {}  # origin -> Authorization
         self.proxy_variables: dict[str, str] | None = None  # HTTP_PROXY as "http", and so on; None if not read
 
     @classmethod
     def from_environment(cls) -> "Credentials":
-        found = cls(os.environ.get("LINKLAKE_HEADERS", "").splitlines(), os.environ.get("LINKLAKE_PROXY"))
+        headers, recipients = (
+            os.environ.get(name, "").splitlines() for name in ("LINKLAKE_HEADERS", "LINKLAKE_NOTIFY")
+        )
+        found = cls(headers, os.environ.get("LINKLAKE_PROXY"), recipients)
         found.proxy_variables = getproxies_environment()
         return found
 
@@ -39,6 +51,7 @@ class Credentials:
     def update(self, other: "Credentials") -> None:
         self.headers |= other.headers
         self.logins |= other.logins
+        self.notify = list(dict.fromkeys(self.notify + other.notify))
         self.proxy = other.proxy or self.proxy
         if other.proxy_variables is not None:
             self.proxy_variables = other.proxy_variables

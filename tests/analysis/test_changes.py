@@ -4,12 +4,18 @@ import json
 import pytest
 
 import linklake
+from linklake.analysis.connection import open_catalog
+from linklake.analysis.diff import Diff
+from linklake.lake.layout import Lake
 from support.processes import cli
 from support.web import Reply, page, plain, raw, redirect
 
 
 def changes(lake, site, relation="changes"):
-    return {url.removeprefix(site.origin): tuple(rest) for url, *rest in lake.sql(f"from {relation}")}
+    return {
+        url.removeprefix(site.origin): tuple(rest)
+        for url, *rest in lake.sql(f"from {relation} where change <> 'shared_edit'")
+    }
 
 
 def test_each_kind_of_change_and_none_for_boilerplate(web, lake):
@@ -37,6 +43,9 @@ def test_each_kind_of_change_and_none_for_boilerplate(web, lake):
     with pytest.raises(linklake.CrawlError, match="3 pages newly broken"):
         lake.crawl(site, retries=0, fail_on="broken")
     found = changes(lake, site)
+    assert lake.sql("from changes where change = 'shared_edit'") == [
+        (site.url, "shared_edit", "text: Release 1", "text: Release 2 (on 3 pages)")
+    ]
     assert (found.pop("/")[0], found.pop("/dies")[0]) == ("changed", "broken")
     assert found == {
         "/price": ("changed", "text: Price: 10", "text: Price: 12"),
@@ -85,8 +94,49 @@ def test_a_clock_is_shown_only_where_nothing_else_has_changed(web, lake):
         lake.crawl(site)
     found = changes(lake, site)
     assert found["/edited"][1:] == ("text: old", "text: new")
-    assert ("09:00" in found["/grown"][1], found["/grown"][2]) == (False, "text: more")
+    assert found["/grown"][1:] == (None, "text: more")
     assert found["/hours"][1:] == ("text: Open from 09:00", "text: Open from 10:00")
+
+
+def test_an_edit_on_a_few_pages_is_theirs_and_listed_once(web, lake):
+    texts = {  # by page: its text, and what stands in it on each night
+        "ab": ("<p>Returns within {} days", 30, 14),
+        "c": ("<p>Termin: 1.{}.2099", 3, 4),
+        "d": ("<p>Termin: 1.{}.2099", 5, 6),
+        "e": ("<p>Kettle<aside>{} left</aside>", 5, 4),
+        "f": ("<p>Pot<aside>{} left</aside>", 9, 7),
+        "kl": ("<title>NAME | {}</title>", "Shop", "Store"),
+        "gh": ("<p>Help<footer>Room {}</footer>", 1, 2),
+    }
+    site = web.site({"/": page(*"abcdefghijkl"), "/i": page(), "/j": plain("", 404)})
+    for night in (0, 1):
+        for names, (text, *values) in texts.items():
+            html = text.format(values[night]) + "<h1>NAME</h1>"
+            site.routes |= {f"/{name}": Reply(html.replace("NAME", name)) for name in names}
+        lake.crawl(site)
+        site["/i"] = site["/j"] = redirect("/a")
+    expected = dict.fromkeys("abcdefikl", "changed") | {"j": "fixed"}
+    assert {path[1:]: change for path, (change, *_) in changes(lake, site).items()} == expected
+    catalog = open_catalog(Lake(lake.path))
+    with catalog.connection:
+        entries = [(entry.change, "".join(url[-1] for url in entry.urls)) for entry in Diff(catalog).entries()[0]]
+    assert entries == [("fixed", "j"), ("shared_edit", "gh"), *(("changed", urls) for urls in ["ab", "kl", *"cdefi"])]
+
+
+def test_a_link_that_leads_elsewhere_is_one_edit_wherever_else_its_targets_are(web, lake):
+    footer = '<footer><a href="//pay.test/ann">Pay</a><a href="//pay.test/bob">Pay</a></footer>'
+    links = {
+        "/route": '<a href="//pay.test/#/{}">Pay</a>',
+        "/form": '<form action="//pay.test/{}"></form>',
+        "/twice": '<a href="//pay.test/{}">Pay</a>' + footer,
+        "/own": '<a href="#{}">Top</a>',
+    }
+    site = web.site({"/": page(*links)})
+    for name in ("ann", "bob"):
+        site.routes |= {path: Reply(html.format(name)) for path, html in links.items()}
+        lake.crawl(site)
+    found = lake.sql("select parse_filename(url), before[-3:], after[-3:] from change_details")
+    assert found == [(name, "ann", "bob") for name in ("form", "route", "twice")]
 
 
 @pytest.mark.parametrize("limit", [{"max_depth": 0}, {"max_pages": 2}, {"exclude": "/1$"}], ids=str)

@@ -52,7 +52,7 @@ def test_without_ranks_no_old_ones_are_left(web, lake):
 
 def test_a_limit_on_memory_also_limits_the_threads_that_share_it(monkeypatch):
     monkeypatch.setattr("os.cpu_count", lambda: 128)
-    with open_database(memory_limit="120MB") as connection:
+    with open_database(megabytes=120) as connection:
         assert connection.sql("select current_setting('threads')").fetchall() == [(4,)]
 
 
@@ -78,6 +78,7 @@ def test_host_and_domain_ranks_equal_networkxs_and_are_in_the_graphml(web, lake,
             nodes = nx.read_graphml(out).nodes
             assert {name: {column: nodes[name][column] for column in row} for name, row in rows.items()} == rows
             shutil.rmtree(lake.path / f"tables/{unit}_ranks", ignore_errors=True)
+            (lake.path / "checksums.json").unlink(missing_ok=True)
 
 
 def test_long_urls_are_ranked_in_pieces_and_within_the_memory_limit(tmp_path, monkeypatch):

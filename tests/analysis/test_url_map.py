@@ -48,6 +48,7 @@ def test_only_the_pages_that_differ_are_listed(lake):
             "status 404",
         ),  # though the crawl of staging also checked the live one
         (LIVE + "old", "removed", "status 200", None),
+        (LIVE + "deep", "changed", f"link: {LIVE}old", None),
         (LIVE + "price", "changed", f"text: 10 at {LIVE}", f"text: 12 at {LIVE}"),
     ]
 
@@ -56,6 +57,7 @@ def test_either_crawl_may_be_the_one_that_is_mapped(lake):
     found = json.loads(cli("diff", 2, 1, "--map", f"{LIVE}={STAGING}", "--format", "json", "--lake", lake.path).stdout)
     assert {row["url"].removeprefix(STAGING): row["change"] for row in found} == {
         "breaks": "fixed",
+        "deep": "changed",
         "old": "added",
         "price": "changed",
     }

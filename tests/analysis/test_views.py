@@ -51,6 +51,7 @@ def test_broken_links(lake):
         ("/loop", "302", "redirect loop"),
         ("/r1", "404", "None"),
         ("/r2", "404", "None"),
+        ("http://a.test/", "404", "None"),  # of the same site
     ]
 
 

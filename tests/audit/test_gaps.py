@@ -1,9 +1,12 @@
 """What a crawl cannot judge is never shown as clean."""
 
+from itertools import pairwise
+
 import openpyxl
 import pytest
 
 from linklake import CrawlError
+from linklake.analysis.audit.changes import LACKING
 from linklake.analysis.audit.findings import Findings
 from linklake.analysis.connection import open_catalog
 from linklake.cli.main import run
@@ -12,7 +15,7 @@ from linklake.lake.lock import writing
 from support.formats import copy_fixture
 from support.lakes import Crawled
 from support.listings import sitemap
-from support.web import Reply, page
+from support.web import Reply, page, plain, raw, redirect
 from support.written import write_lake
 
 
@@ -29,13 +32,16 @@ def test_a_rule_names_the_setting_that_it_lacks(web, lake, tmp_path, capsys):
     flags = {rule: next(word for word in why.split() if word[:2] == "--").strip(".,") for rule, why in reasons.items()}
     assert flags == {
         "broken_asset": "--assets",
-        "canonical_broken": "--check-external",
+        "image_heavy": "--assets",
+        **{f"canonical_{fault}": "--check-external" for fault in ("broken", "chain", "noindex", "redirect")},
         "hreflang_no_return": "--assets",
+        "hreflang_not_indexable": "--assets",
         "orphan": "--max-depth",
         "soft_404": "--soft-404",
         "deep_page": "--max-depth",
     }
     assert not any("404" in path for path in site.requested)
+    assert lake.sql("from orphans") == []
 
     with pytest.raises(CrawlError, match="of severity error or warning"):
         run(["audit", "--lake", str(lake.path), "--out", str(tmp_path / "a.xlsx"), "--fail-on", "warning"])
@@ -70,9 +76,7 @@ def test_orphan_counts_the_pages_whose_links_could_not_be_read(web, lake):
     site = web.site({"/": page("/refuses", "/fails", "/long", "/gone"), "/sitemap.xml": sitemap("/")})
     site.routes |= {"/refuses": Reply("", 999), "/fails": Reply("", 500), "/long": page(text="long " * 2000)}
     lake.crawl(site, sitemaps=True, retries=0, max_size=5000)
-    assert lake.column("select left_out from audit_rules where rule = 'orphan'") == [
-        "The links may be on 3 pages that gave no clear answer."
-    ]
+    assert "hid the links of 3 pages." in unchecked(lake)["orphan"]
 
 
 def test_a_crawl_of_only_a_sitemap_judges_neither_orphans_nor_depth(tmp_path):
@@ -91,7 +95,16 @@ def test_a_lake_of_the_release_names_extract(tmp_path):
     needs = dict(lake.sql("select need, why_not from _audit_gaps"))
     assert "`linklake extract`" in needs["headings"]
     assert "`linklake extract`" in needs["link_attributes"]
-    assert not {"image_alt_missing", "heading_skipped"} & set(lake.column("select rule from audit"))
+    assert "`linklake extract`" in needs["markup"]
+    unknown = {"image_alt_missing", "heading_skipped", "link_text_missing", "json_ld_invalid"}
+    assert not unknown & set(lake.column("select rule from audit"))
+
+
+@pytest.mark.parametrize("tag", [None, "sitemap"])
+def test_hreflang_is_not_compared_with_a_crawl_that_did_not_read_it_in_sitemaps(tmp_path, tag):
+    entry = {"source_url": "http://a.test/map", "target_url": "http://a.test/", "kind": "sitemap", "tag": tag}
+    write_lake(tmp_path, links=[entry])
+    assert ("sitemap_hreflang" in Crawled(tmp_path).column(LACKING)) == (tag is None)
 
 
 def test_the_language_that_the_release_found_is_checked_again(tmp_path):
@@ -113,3 +126,94 @@ def test_an_empty_lake_does_not_pass(tmp_path):
     assert not any(rule["checked"] for rule in findings.rules)
     with pytest.raises(CrawlError, match="no HTML page"):
         findings.require_none("error")
+
+
+def test_each_seed_that_gave_no_page_is_an_error_also_in_a_failed_crawl(web, lake, capsys):
+    site = web.site({"/": page(), "/moved": redirect("/"), "/file": plain("text"), "/busy": Reply("", 429)})
+    site.routes |= {"/astray": redirect("/gone"), "/loop": redirect("/back"), "/back": redirect("/loop")}
+    site.routes |= {"/nowhere": Reply("", 302), "/silent": raw(b""), "/to-secret": redirect("/secret")}
+    site["/cookie"] = lambda hit: page() if "cookie" in hit.headers else redirect("/cookie", Set_Cookie="a=b")
+    site.robots("User-agent: *\nDisallow: /secret")
+    closed = web.site({"/robots.txt": plain("", 500)})
+    causes = {
+        site / "gone": "status 404",
+        site / "busy": "status 429",
+        site / "astray": f"redirects to {site / 'gone'}: status 404",
+        site / "loop": "redirect loop",
+        site / "nowhere": "status 302",
+        site / "silent": "connection",
+        site / "secret": "robots: robots.txt line 2",
+        site / "to-secret": f"redirects to {site / 'secret'}: robots",
+        closed.url: "",
+    }
+    good = [site, site / "moved", site / "file", site / "cookie"]
+    query = "select url, detail from audit where rule = 'seed_failed' and severity = 'error'"
+    with pytest.raises(CrawlError):
+        lake.crawl(*good, *causes, retries=0, patience=0, fail_on="error")
+    found = dict(lake.sql(query))
+    assert {url: detail[: len(causes.get(url, ""))] for url, detail in found.items()} == causes
+
+    assert lake.crawl(*good, fail_on="error").sql(query) == []
+    site["/"] = plain("", 404)
+    with pytest.raises(CrawlError, match="No page could be fetched"):
+        lake.crawl(site)
+    assert lake.sql(query) == [(site.url, "status 404")]
+    assert lake.column("select rule from audit_rules where checked") == ["seed_failed"]
+    with pytest.raises(CrawlError, match="seed_failed"):
+        run(["audit", "--lake", str(lake.path), "--fail-on", "error"])
+    assert "Crawl 3 failed: no page could be fetched. The pages are those of crawl 2." in capsys.readouterr().out
+
+
+def test_a_staging_site_is_told_what_was_not_judged_and_can_be_judged(web, lake, tmp_path, capsys):
+    noindex, canonical = '<meta name="robots" content="noindex">', '<link rel="canonical" href="http://www.test/{}">'
+    site = web.site({"/": page("/a", "/print", "/b", "/gone", "/secret", head=noindex, title="Home")})
+    site.routes |= {f"/{name}": page(head=canonical.format("a"), title="A") for name in ("a", "print")}
+    site["/b"] = page(head=canonical.format("b"), title="")
+    site["/gone"] = Reply("", 429)
+    site.robots("User-agent: *\nDisallow: /secret")
+    arguments = ["--lake", str(lake.crawl(site, retries=0).path)]
+    with pytest.raises(CrawlError, match=r"Judged 0 of 4 pages.*cannot pass"):
+        run(["audit", *arguments, "--fail-on", "warning"])
+    told = capsys.readouterr().out
+    assert "Not judged: 1 with noindex, 3 with another URL as canonical. --judge-all" in told
+    assert "No page came from 2 more URLs: 1 skipped as robots, 1 with an error status." in told
+
+    run(["audit", *arguments, "--judge-all"])
+    told = capsys.readouterr().out
+    assert "Judged 4 of 4 pages." in told
+    assert ("title_missing, 1 finding" in told, "warning: title_duplicate" in told) == (True, False)
+    for flags, words in {(): "Judged 0 of 4", ("--judge-all",): "Judged 4 of 4"}.items():
+        run(["report", *arguments, "--out", str(tmp_path / "r.html"), *flags])
+        assert words in (tmp_path / "r.html").read_text()
+
+    with pytest.raises(CrawlError, match="such as description_missing"):
+        lake.crawl(site, retries=0, judge_all=True, fail_on="warning")
+    assert lake.column("select distinct judged from audit_pages") == [True]
+
+
+@pytest.mark.parametrize(
+    ("state", "reason", "status", "is_checked", "is_found"),
+    [
+        *(("skipped", reason, None, False, False) for reason in ("max_pages", "max_pages_per_host", "host_down")),
+        *(("fetched", None, status, False, False) for status in (None, 401, 403, 429, 503)),
+        ("fetched", None, 500, False, True),
+        ("fetched", None, 404, True, True),
+        ("skipped", "robots", None, True, True),
+    ],
+)
+def test_paths_are_not_checked_if_a_page_hid_its_links(tmp_path, state, reason, status, is_checked, is_found):
+    names = ("", "1", "2", "3", "4", "5", "alone", "hub", "sitemap.xml")
+    *chain, alone, hub, listing = (f"http://a.test/{name}" for name in names)
+    good = {"kind": "html", "status": 200}
+    pages = [good | {"url": url, "depth": n, "parent_url": chain[0] if n else None} for n, url in enumerate(chain)]
+    pages.append(good | {"url": alone, "depth": 1, "parent_url": listing})
+    urls = [{"url": row["url"], "via": "a", "state": "fetched"} for row in pages]
+    urls.append({"url": hub, "via": "a", "state": state, "reason": reason})
+    pages += [{"url": hub, "status": status, "parent_url": chain[0]}] * (state == "fetched")
+    links = [{"source_url": a, "target_url": b, "kind": "a"} for a, b in [*pairwise(chain), (chain[0], hub)]]
+    links.append({"source_url": listing, "target_url": alone, "kind": "sitemap"})
+    write_lake(tmp_path, pages=pages, urls=urls, links=links)
+    both = "where rule in ('deep_page', 'orphan')"
+    with (lake := Crawled(tmp_path)).unchanging():
+        assert lake.column(f"select checked from audit_rules {both}") == [is_checked] * 2
+        assert lake.column(f"select url from audit {both} order by 1") == [chain[-1], alone] * is_found

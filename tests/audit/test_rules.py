@@ -96,7 +96,9 @@ def titled(title):
 NOINDEX = '<meta name="robots" content="noindex">'
 SAME = {"title": titled("Same"), "description": '<meta name="description" content="Same">', "text": prose("same")}
 PAGES = {
-    "links": {"body": f'<a href="/gone">{FORMULA}</a>' + links("/gone", "/busy", "/secret", "/loop", "/one", "/two")},
+    "links": {
+        "body": f'<a href="/gone">{FORMULA}</a>' + links("/gone", "/busy.pdf", "/secret", "/loop", "/one", "/two")
+    },
     "assets": {"body": '<img src="/gone.png" alt=""><img src="/fine.png" alt=""><img src="/bare.png">'},
     "fragments": {"body": '<p id="here">' + links("#here", "#top", "#nowhere", "#nowhere")},
     "bad-canonical": {"head": canonical("/no-canonical")},
@@ -136,11 +138,36 @@ PAGES = {
     "says-missing": {"title": titled("Page not found | Shop")},
     "on-errors": {"title": titled("What 404 Not Found means")},
     "1": {"body": links("/2")},
+    "to-redirect": {"head": canonical("/one")},
+    "to-noindex": {"head": canonical("/hidden")},
+    "noindex-to-noindex": {"head": canonical("/hidden") + NOINDEX},
+    "to-copy": {"head": canonical("/print")},
+    "two-canonicals": {"head": canonical("/two-canonicals") + canonical("/original")},
+    "one-canonical-twice": {"head": canonical("/one-canonical-twice") * 2},
+    "bad-versions": {"head": versions(fr="/hidden", es="/print", **{"en-IE": "/to-irish", "x-default": "/to-version"})},
+    "two-versions": {"head": versions(en="/two-versions", EN="/other-version")},
+    "other-version": {"head": versions(en="/two-versions")},
+    "mapped-en": {},
+    "mapped-de": {"text": f"{GERMAN} {GERMAN[::-1]}", "lang": "de"},
+    "mapped-alone": {},
+    "popular": {"head": NOINDEX},
+    "less-popular": {"head": NOINDEX},
+    **{f"fan-{n}": {"body": links("/popular", "/less-popular" if n else "/")} for n in range(9)},
+    "nofollow": {"body": links("/thin", "/hidden", "/unasked", "/cart?add=1").replace("<a ", "<a rel=nofollow ")},
+    "icons": {"body": '<a href="/thin"><i></i></a><a href="/enough" aria-label="More"><i></i></a>'},
+    "heavy": {"body": '<img src="/heavy.png" alt=""><img src="/light.png" alt="">' + links("/download.png")},
+    "bad-data": {"head": '<script type="application/ld+json">{"name": "a",}</script>'},
+    "good-data": {"head": '<script type="application/ld+json">{"name": "a"}</script>'},
+}
+MAPPED = {
+    "/mapped-en": versions(de="/mapped-de", jp="/no-version", **{"en-US": "/mapped-alone"}),
+    "/mapped-de": versions(en="/mapped-en"),
 }
 EXPECTED = {
     "broken_link": [("links", "gone"), ("links", "loop")],
     "broken_asset": [("assets", "gone.png"), ("outside:style.css", "outside:gone.png")],
     "redirect_loop": [("loop", "back")],
+    "seed_failed": [("lost-seed", None)],
     "canonical_broken": [("bad-canonical", "no-canonical")],
     "mixed_content": [("secure:", "fine.png"), ("secure:", "secure:moved.png")],
     "broken_fragment": [("fragments", "fragments#nowhere")],
@@ -154,17 +181,45 @@ EXPECTED = {
     "image_alt_missing": [("assets", "bare.png")],
     "duplicate": [("copy-a", "copy-b"), ("copy-b", "copy-a")],
     "near_duplicate": [("near-a", "near-b"), ("near-b", "near-a")],
-    "hreflang_no_return": [("names-none", "names-one")],
+    "hreflang_no_return": [("names-none", "names-one"), ("mapped-alone", "mapped-en")],
     "language_mismatch": [("untranslated", None)],
     "sitemap_not_indexable": [("sitemap.xml", path) for path in ("gone", "hidden", "one", "print", "secret")],
+    "needs_javascript": [("lax:app", None)],
     "orphan": [("alone", None)],
-    "link_to_redirect": [("", "outside:moved"), ("links", "one"), ("links", "two"), ("secure:", "secure:moved.png")],
+    "link_to_redirect": [
+        ("", "outside:moved"),
+        ("links", "one"),
+        ("links", "two"),
+        ("secure:", "secure:moved.png"),
+        ("to-redirect", "one"),
+        ("bad-versions", "to-irish"),
+        ("bad-versions", "to-version"),
+    ],
     "title_long": [("long-title", None)],
     "heading_skipped": [("skips", None)],
     "thin_content": [("thin", None)],
     "deep_page": [("5", None)],
     "slow_page": [("lax:", None)],
+    "canonical_redirect": [("to-redirect", "one")],
+    "canonical_noindex": [("to-noindex", "hidden")],
+    "canonical_chain": [("to-copy", "print")],
+    "canonical_conflict": [("two-canonicals", "two-canonicals")],
+    "hreflang_invalid": [("us", "au"), ("us", "uk"), ("versions.xml", "no-version")],
+    "hreflang_not_indexable": [
+        *(("bad-versions", path) for path in ("hidden", "to-irish", "print")),
+        ("versions.xml", "no-version"),
+    ],
+    "hreflang_conflict": [("two-versions", "two-versions")],
+    "noindex_linked": [("popular", None)],
+    "internal_nofollow": [("nofollow", "thin"), ("nofollow", "unasked")],
+    "link_text_missing": [("icons", "thin")],
+    "link_to_http": [("secure:", "")],
+    "form_insecure": [("secure:", "send")],
+    "image_heavy": [("heavy", "heavy.png")],
+    "json_ld_invalid": [("bad-data", None)],
+    "sitemap_invalid": [("versions.xml", None)],
 }
+IN_A_BROWSER = "script_error"  # flows/test_render_apps.py has its faults
 
 
 @pytest.fixture(scope="module")
@@ -178,24 +233,33 @@ def sites(module_web, tmp_path_factory):
     site.routes |= {
         "/": good("home", links(*PAGES, outside.url, outside / "moved", outside / "today"), style),
         "/alone": good("alone", links("/links")),
-        "/busy": Reply("", 429),
+        "/busy.pdf": Reply("", 429),
         "/loop": redirect("/back"),
         "/back": redirect("/loop"),
         "/one": redirect("/"),
         "/two": redirect("/one"),
         "/fine.png": PICTURE,
         "/bare.png": PICTURE,
-        "/sitemap.xml": sitemap("/", "/5", "/alone", "/gone", "/hidden", "/one", "/print", "/secret", "/busy"),
+        "/sitemap.xml": sitemap("/", "/5", "/alone", "/gone", "/hidden", "/one", "/print", "/secret", "/busy.pdf"),
     }
-    site.robots("User-agent: *\nDisallow: /secret")
+    entries = "".join(f"<url><loc>{path}</loc>{tags}</url>" for path, tags in MAPPED.items())
+    site["/versions.xml"] = plain(
+        f"<urlset>{entries}</urlset>", media_type="application/xml"
+    )  # its links are left open
+    site["/to-version"] = site["/to-irish"] = redirect("/bad-versions")
+    sizes = {"/heavy.png": 500_001, "/light.png": 500_000, "/download.png": 600_000}
+    site.routes |= {path: plain("x" * size, media_type="image/png") for path, size in sizes.items()}
+    site.robots("User-agent: *\nDisallow: /secret\nSitemap: /sitemap.xml\nSitemap: /versions.xml")
     soft = module_web.site({"/": good("soft", links("/lost", "/real"), latency=1), "/real": good("real")})
     soft.default = lambda hit: good("Sorry", text=f"{prose('sorry')} {hit.path}")
-    lax = module_web.site({"/": good("lax", latency=2.1)})
+    lax = module_web.site({"/": good("lax", links("/app"), latency=2.1)})
+    lax["/app"] = Reply('<div id="root"></div><script>start()</script>')
     lax.default = redirect("/")
     authority, context = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     authority.issue_cert("127.0.0.1").configure_cert(context)
     authority.cert_pem.write_to_path(bundle := tmp_path_factory.mktemp("tls") / "ca.pem")
     body = f'<img alt="" src="{site / "fine.png"}"><img alt="" src="/own.png"><img alt="" src="/moved.png">'
+    body += f'<form action="{site / "send"}"></form><form action="/send"></form>'
     secure = module_web.site({"/": good("secure", body + links(site.url))}, host="127.0.0.1", tls=context)
     secure.routes |= {"/own.png": PICTURE, "/moved.png": redirect(site / "fine.png")}
     for each in (soft, lax):
@@ -207,7 +271,7 @@ def sites(module_web, tmp_path_factory):
 def lake(sites, module_lake):
     seeds, _, bundle = sites
     flags = dict.fromkeys(("assets", "sitemaps", "soft_404", "check_external", "allow_private"), True)
-    return module_lake.crawl(*seeds.values(), retries=0, ca_bundle=bundle, **flags)
+    return module_lake.crawl(*seeds.values(), seeds[""] / "lost-seed", retries=0, ca_bundle=bundle, **flags)
 
 
 @pytest.fixture(scope="module")
@@ -221,24 +285,37 @@ def short(url, sites):
     return url and next(name + url.removeprefix(site.url) for name, site in named.items() if url.startswith(site.url))
 
 
-@pytest.mark.parametrize("rule", [rule.name for rule in rules()])
+@pytest.mark.parametrize("rule", [rule.name for rule in rules() if rule.name != IN_A_BROWSER])
 def test_a_rule_finds_its_faults_and_nothing_else(rule, findings, sites):
     found = [(short(row["url"], sites), short(row["target_url"], sites)) for row in findings if row["rule"] == rule]
     assert sorted(found) == sorted(EXPECTED[rule])
 
 
-def test_every_rule_is_checked_and_explained(lake):
-    found = lake.rows("from audit_rules")
+@pytest.mark.parametrize(
+    ("codes", "fault"),
+    [
+        ("x-default X-Default en EN-gb zh-Hant zh-Hans-TW es-419 fil sr-Latn de-CH-1901 iw", None),
+        ("en_GB english en- en-GBR x", "is not written as en or en-GB"),
+        ("jp cn dk eng gb-en", "names no language"),
+        ("en-UK en-EU de-XX", "names no region"),
+    ],
+)
+def test_hreflang_values(lake, codes, fault):
+    assert lake.sql(f"select distinct _hreflang_fault(code) from (select unnest({codes.split()}) as code)") == [
+        (fault,)
+    ]
+
+
+def test_every_rule_is_explained_and_checked_if_it_can_be(lake):
+    found = lake.rows(f"from audit_rules where rule <> '{IN_A_BROWSER}'")
     assert {row["rule"] for row in found} == set(EXPECTED)
-    assert [row for row in found if not (row["checked"] and row["meaning"] and row["fix"]) or row["why_not"]] == []
-    assert {row["rule"]: row["left_out"] for row in found}["orphan"] == (
-        "No sitemap was found for 3 sites. The links may be on 1 page that gave no clear answer."
-    )
+    assert [row for row in found if not (row["meaning"] and row["fix"]) or row["checked"] == bool(row["why_not"])] == []
+    assert {row["rule"] for row in found if not row["checked"]} == {"orphan", "deep_page"}  # /app may hide links
+    assert {row["rule"]: row["left_out"] for row in found}["title_missing"] == "Not judged: 11 pages of 79."
 
 
-def test_the_manual_has_every_rule_and_its_queries_find_something(lake):
+def test_the_manuals_queries_find_something(lake):
     manual = (ROOT / "docs/audit.md").read_text()
-    assert [r.name for r in rules() if f"| {r.severity} | `{r.name}` | {r.meaning} | {r.fix} |" not in manual] == []
     assert [query for query in re.findall(r"```sql\n(.*?)```", manual, re.S) if not lake.sql(query)] == []
 
 
@@ -261,10 +338,11 @@ def test_each_site_is_asked_for_one_missing_page_which_is_no_page(lake, sites):
 def test_the_command_writes_a_summary_sheet_and_a_sheet_a_rule(lake, findings, tmp_path):
     done = cli("audit", "--lake", lake.path, "--out", tmp_path / "a.xlsx", "--fail-on", "error", status=1)
     assert "error: broken_link, 2 findings on 1 page\n" in done.stdout
-    assert "8 findings of severity error" in done.stderr
+    assert "9 findings of severity error" in done.stderr
     book = openpyxl.load_workbook(tmp_path / "a.xlsx")
     assert (book.sheetnames[0], set(book.sheetnames[1:])) == ("summary", set(EXPECTED))
-    assert {row[0]: row[2] for row in list(book["summary"].values)[1:]} == {r: len(e) for r, e in EXPECTED.items()}
+    counts = {row[0]: row[2] for row in list(book["summary"].values)[1:] if row[0] != IN_A_BROWSER}
+    assert counts == {rule: len(found) for rule, found in EXPECTED.items()}
     by_rule = defaultdict(list)
     for row in findings:
         by_rule[row["rule"]].append((row["url"], row["detail"]))

@@ -67,7 +67,7 @@ def made_up_lake(path):
         create view urls as select crawl_id, url, host, depth, parent_url, 'a' as via, 'fetched' as state from pages;
     """)
     for table in (PAGES, LINKS, URLS):
-        parquet.write(lake.table_file(table.name, 1), table, database.sql(f"from {table.name}").to_arrow_reader(20_000))
+        parquet.write(lake.table_file(table.name, 1), table, database.sql(f"from {table.name}").arrow(20_000))
     hashes = [key for (key,) in database.sql("select content_hash from pages").fetchall()]
     rows = (
         {"content_hash": [key], "body": [text.encode()], "text": [text]}

@@ -3,12 +3,13 @@
 import time
 from statistics import fmean, median
 
-from wcxb import halves, word_f1
+import trafilatura
+from wcxb import halves, word_f1, word_precision
 
 from linklake.parse.content import read_content
-from linklake.parse.content.extraction import trafilatura
 from linklake.parse.content.overlap import words_of
 from linklake.parse.structured_data import read_structured_data
+from linklake.parse.tree import Tree
 
 
 def timed(read, pages):
@@ -25,6 +26,8 @@ def scores(texts, pages):
     for text, page in sorted(zip(texts, pages, strict=True), key=lambda pair: pair[1]["type"]):
         for name in ("all", page["type"]):
             by_type.setdefault(name, []).append(word_f1(text, page["main_text"]))
+    articles = [(text, page["main_text"]) for text, page in zip(texts, pages, strict=True) if page["type"] == "article"]
+    by_type["precision on articles"] = [word_precision(*pair) for pair in articles]
     return ", ".join(f"{name} {fmean(values):.3f} ({len(values)})" for name, values in by_type.items())
 
 
@@ -42,14 +45,14 @@ def agreement(values, answers):
 
 def measure(folder=None):
     for name, pages in zip(("Fitted", "Held-out"), halves(), strict=True):
-        contents, cost = timed(read_content, pages)
+        contents, cost = timed(lambda url, html: read_content(url, Tree(html)), pages)
         yield f"{name} half, word F1: {scores([content.main_text for content in contents], pages)}; {cost}"
         texts, cost = timed(lambda _, html: trafilatura.extract(html, include_comments=False), pages)
         yield f"  trafilatura alone: {scores(texts, pages)}; {cost}"
         yield f"  author: {agreement([content.author for content in contents], [page['author'] for page in pages])}"
         days = [content.published_at and content.published_at.date().isoformat() for content in contents]
         yield f"  date: {agreement(days, [(page['published'] or '')[:10] for page in pages])}"
-        items, cost = timed(read_structured_data, pages)
+        items, cost = timed(lambda url, html: read_structured_data(url, Tree(html)), pages)
         yield f"  structured data: {sum(map(len, items))} items; {cost}"
 
 

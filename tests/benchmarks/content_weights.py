@@ -1,50 +1,87 @@
-"""Fits the weights that score blocks: `uv run python tests/benchmarks/content_weights.py`, after a feature changes."""
+"""Fits the trees that score blocks: `uv run --group fitting python tests/benchmarks/content_weights.py`."""
 
 import json
+from collections import Counter
 from pathlib import Path
 
+import lightgbm
 import numpy as np
-from scipy.special import expit
-from wcxb import halves
+from wcxb import fitted_pages
 
 from linklake.parse.content.blocks import split_page
-from linklake.parse.content.extraction import extract_text
+from linklake.parse.content.exclusions import LONG_BLOCK, navigation
 from linklake.parse.content.features import Describer
+from linklake.parse.content.model import DEPTH, as_matrix
 from linklake.parse.content.overlap import Overlap, words_of
 from linklake.parse.content.statements import read_statements
+from linklake.parse.content.structure import describe_structure
 from linklake.parse.tree import Tree
 
 OUT = Path(__file__).parents[2] / "src/linklake/parse/content/weights.json"
-PENALTY = 0.67  # on the squares of the weights; chosen by cross-validation within the fitted half
+TREES, SHORTENED_WEIGHT = 300, 0.3
+# Many of the answers are cut short or arbitrary, so the trees are small and their thresholds random.
+PARAMETERS = {
+    "objective": "binary", "learning_rate": 0.08, "num_leaves": 20, "max_depth": DEPTH, "min_data_in_leaf": 60,
+    "feature_fraction": 0.25, "max_bin": 31, "lambda_l2": 30, "extra_trees": True,
+    "num_threads": 1, "force_col_wise": True, "verbose": -1,
+}  # fmt: skip
 
 
-def examples(labelled):
-    """Each block's features, whether it is content, and its weight, such that pages count about equally."""
+def example(labelled, weight=1):
+    """The blocks' features, whether each is content, and its weight, such that pages count about equally."""
     tree, right = Tree(labelled["html"]), labelled["main_text"] or ""
-    page, size = split_page(tree.body), len(words_of(right))
+    page, size = split_page(tree), len(words_of(right))
     if not (page.blocks and size):
-        return
-    describer = Describer(page, extract_text(labelled["html"], page), read_statements(tree))
-    shares = list(map(Overlap(right).share, describer.words))
-    if sum(share * block.words for share, block in zip(shares, page.blocks, strict=True)) < 0.4 * size:
-        return  # most of the answer is not in the HTML
-    for features, share, block in zip(describer.describe(), shares, page.blocks, strict=True):
-        yield {"bias": 1, **features}, share > 0.4, block.words / (size + 100)
+        return None
+    describer = Describer(page, read_statements(tree))
+    shares = np.array(list(map(Overlap(right).share, describer.words)))
+    if shares @ describer.sizes < 0.4 * size:
+        return None  # most of the answer is not in the HTML
+    excluded = navigation(describer)
+    copies = Counter(block.text for block, is_out in zip(page.blocks, excluded, strict=True) if not is_out)
+    weights = describer.sizes * np.logical_not(excluded) / (size + 100)
+    weights /= [max(1, copies[block.text]) if block.words >= LONG_BLOCK else 1 for block in page.blocks]
+    features = describer.describe() | describe_structure(describer, excluded)
+    return features, shares > 0.4, weight * weights / max(1, weights.sum() / 3)
 
 
-def fit(rows, labels, importance):
-    """Logistic regression by Newton's method."""
-    names = sorted({name for row in rows for name in row})
-    values = np.array([[row.get(name, 0) for name in names] for row in rows])
-    weights, penalty = np.zeros(len(names)), np.array([0 if name == "bias" else PENALTY for name in names])
-    for _ in range(12):
-        guess = expit(values @ weights)
-        gradient = values.T @ (importance * (guess - labels)) + penalty * weights
-        curvature = (values.T * (importance * guess * (1 - guess))) @ values + np.diag(penalty)
-        weights -= np.linalg.solve(curvature, gradient)
-    return dict(zip(names, weights.round(2).tolist(), strict=True))
+def shortened(labelled):
+    """An article with only the start of its text. WCXB's are long, and news often has less text than surroundings."""
+    tree, right = Tree(labelled["html"]), Overlap(labelled["main_text"] or "")
+    blocks = [block for block in split_page(tree).blocks if right.share(words_of(block.text)) > 0.4]
+    count = np.searchsorted(np.cumsum([block.words for block in blocks]), 150 + len(labelled["html"]) % 400) + 1
+    for block in blocks[count:]:
+        if block.owner.end - block.owner.start == 1:
+            block.owner.node.extract()
+    left = blocks[:count] + [block for block in blocks[count:] if block.owner.end - block.owner.start > 1]
+    return labelled | {"html": tree.document.html, "main_text": "\n".join(block.text for block in left)}
+
+
+def examples_of(labelled):
+    short = labelled["type"] == "article" and example(shortened(labelled), SHORTENED_WEIGHT)
+    return list(filter(None, (example(labelled), short)))
+
+
+def fit(examples):
+    features, labels, weights = zip(*examples, strict=True)
+    names = sorted(features[0])
+    values, labels, weights = map(np.concatenate, ([as_matrix(page, names) for page in features], labels, weights))
+    used = weights > 0
+    data = lightgbm.Dataset(values[used], labels[used], weight=weights[used] / weights[used].mean() / 2)
+    trees = lightgbm.train(PARAMETERS, data, TREES).dump_model()["tree_info"]
+    return {"names": names, "trees": [stored(tree["tree_structure"]) for tree in trees]}
+
+
+def stored(node):
+    if "leaf_value" in node:
+        return round(node["leaf_value"], 3)
+    return [node["split_feature"], round(node["threshold"], 5), stored(node["left_child"]), stored(node["right_child"])]
+
+
+def write(forest):
+    trees = ",\n".join(json.dumps(tree, separators=(",", ":")) for tree in forest["trees"])
+    OUT.write_text(f'{{"names": {json.dumps(forest["names"])},\n"trees": [\n{trees}\n]}}\n')
 
 
 if __name__ == "__main__":
-    rows, labels, importance = zip(*(example for page in halves()[0] for example in examples(page)), strict=True)
-    OUT.write_text(json.dumps(fit(rows, np.array(labels), np.array(importance)), indent=2) + "\n")
+    write(fit([each for page in fitted_pages() for each in examples_of(page)]))

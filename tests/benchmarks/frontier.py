@@ -1,6 +1,7 @@
 """A crawl that goes on with ten million URLs pending: the share of its time that the frontier takes."""
 
 import json
+import os
 import sys
 import time
 from collections import Counter
@@ -17,18 +18,19 @@ def measure(folder):
     from stopwatch import crawl, timed
     from synthetic import Host, serving
 
+    def resume(seconds, ending):
+        cost = timed(sys.executable, __file__, lake.path, seconds, ending, *seeds)
+        return cost, json.loads(cost.output.splitlines()[-1])
+
     with serving([Host(20 * EACH, 10)] * HOSTS) as (seeds, _):
         _, lake = crawl(folder, seeds, "--max-time", 0, "--delay", 0)
         queue_millions(lake.path, seeds)
-        cost = timed(sys.executable, __file__, lake.path, SECONDS, *seeds)
-        again = timed(sys.executable, __file__, lake.path, 1, *seeds)
-    spent = json.loads(cost.output.splitlines()[-1])
-    pages, opening = spent.pop("pages"), spent.pop("opening")
-    shares = ", ".join(f"{name} {seconds:.1f} s" for name, seconds in spent.items())
-    yield f"{pages:,} pages in {cost.seconds:.0f} s, {cost.megabytes:.0f} MB; {opening:.0f} s to build the frontier"
-    yield f"  {shares}: {sum(spent.values()) / (cost.seconds - opening):.1%} of the rest"
-    resumed = json.loads(again.output.splitlines()[-1])
-    yield f"after that pause: {resumed['opening']:.1f} s to open the frontier, {resumed['planning']:.1f} s of planning"
+        cost, first = resume(SECONDS, "kill")
+        after_kill, after_pause = resume(1, "pause")[1], resume(1, "pause")[1]
+    share = first["deduping"] / first["crawling"]
+    yield f"{first['pages']:,} pages in {first['crawling']:.0f} s, {cost.megabytes:.0f} MB; dedupe takes {share:.1%}"
+    yield f"  opening the frontier: {first['opening']:.1f} s from its logs alone"
+    yield f"  {after_kill['opening']:.1f} s after a kill, and {after_pause['opening']:.1f} s after a pause"
 
 
 def queue_millions(lake, seeds):
@@ -48,12 +50,11 @@ def queue_millions(lake, seeds):
         writer.manifest.update(add=[path.rename(parts[0].with_name(path.name)) for path in lake.glob("*.parquet")])
 
 
-def crawl_with_clocks(lake, seconds, *seeds):
+def crawl_with_clocks(lake, seconds, ending, *seeds):
     import linklake
     from linklake.crawling import active
-    from linklake.frontier.dedupe import Deduper
-    from linklake.frontier.planning import Planner
-    from linklake.frontier.selection import Selector
+    from linklake.crawling.loop import deduping
+    from linklake.flows import crawl
 
     spent = Counter()
 
@@ -62,22 +63,23 @@ def crawl_with_clocks(lake, seconds, *seeds):
 
         def clocked(*arguments, **options):
             started = time.monotonic()
-            try:
-                return function(*arguments, **options)
-            finally:
-                spent[account] += time.monotonic() - started
+            result = function(*arguments, **options)
+            spent[account] += time.monotonic() - started
+            return result
 
         setattr(owner, name, clocked)
 
+    def end_at_once(crawl):
+        print(json.dumps({"pages": crawl.progress.done, **spent}), flush=True)
+        os._exit(0)
+
     clock(active, "Frontier", "opening")
-    clock(Planner, "open_next_level", "planning")
-    clock(Planner, "plan", "planning")
-    clock(Selector, "select", "selecting")
-    clock(Deduper, "record", "deduping")
-    clock(Deduper, "settle", "deduping")
-    clock(Deduper, "look_ahead", "deduping")
-    summary = linklake.crawl(seeds, lake=lake, delay=0, max_depth=None, max_time=seconds)
-    print(json.dumps({"pages": summary.pages, **spent}))
+    clock(deduping.Deduping, "step", "deduping")
+    clock(crawl, "crawl_level", "crawling")
+    if ending == "kill":
+        crawl.publish = end_at_once
+    linklake.crawl(seeds, lake=lake, delay=0, max_depth=None, max_time=seconds)
+    print(json.dumps(spent))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""A thousand real pages, each the start page of a site of its own, against tuned Scrapy."""
+"""Thousands of real pages, each the start page of a site of its own, against tuned Scrapy."""
 
 import contextlib
 import itertools
@@ -10,7 +10,7 @@ from wcxb import halves
 
 from support.processes import free_port
 
-SITES = 1_000
+SITES = 4_500
 
 
 def measure(folder):

@@ -27,7 +27,7 @@ def usual_limits():
     resource.setrlimit(resource.RLIMIT_NOFILE, (1024, 1024))
 
 
-def timed(*command, allowed=(0,), watch_memory=True, **options):
+def timed(*command, allowed=(0,), watch_memory=True, kill_when=lambda: False, **options):
     """Reading PSS takes processor time from the command, so a race is run without."""
     with tempfile.TemporaryFile("w+") as log:
         started, peak = time.monotonic(), 0
@@ -36,6 +36,9 @@ def timed(*command, allowed=(0,), watch_memory=True, **options):
             with contextlib.suppress(psutil.NoSuchProcess):
                 watched = [process, *process.children(recursive=True)] if watch_memory else []
                 peak = max(peak, sum(each.memory_full_info().pss for each in watched))
+                if kill_when():
+                    for each in watched:
+                        each.kill()
             with contextlib.suppress(psutil.TimeoutExpired):
                 status = process.wait(0.25)
                 break

@@ -20,6 +20,12 @@ class Host(NamedTuple):
     latency: float = 0.0  # with a huge one, it takes connections and never answers
     crawl_delay: int = 0
     outlinks: tuple[tuple[int, int], ...] = ()  # a page's number, and that of the host whose home page it links to
+    folders: bool = False  # whether a page's path lies in its parent's, as in /1/7/38/
+
+    def path(self, number):
+        if self.folders and number:
+            return f"{self.path((number - 1) // self.fanout)}{number}/"
+        return f"/{number or ''}"
 
     def linked_pages(self, number):
         children = range(self.fanout * number + 1, min(self.pages, self.fanout * (number + 1) + 1))
@@ -31,10 +37,11 @@ class Host(NamedTuple):
     def answer(self, path, port):
         if path == "/robots.txt" and self.crawl_delay:
             return found(b"text/plain", f"User-agent: *\nCrawl-delay: {self.crawl_delay}\n")
-        number = int(path[1:] or 0) if path[1:].isdigit() or path == "/" else self.pages
+        name = path.strip("/").rpartition("/")[2] or "0"
+        number = int(name) if name.isdigit() else self.pages
         if number >= self.pages:
             return b"HTTP/1.1 404 -\r\nContent-Length: 0\r\n\r\n"
-        links = "".join(f'<a href="/{n or ""}">page {n}</a>' for n in self.linked_pages(number))
+        links = "".join(f'<a href="{self.path(n)}">page {n}</a>' for n in self.linked_pages(number))
         links += "".join(f'<a href="http://{address(n)}:{port}/">host {n}</a>' for n in self.linked_hosts(number))
         return found(b"text/html", f"<!doctype html><title>Page {number}</title>{links}{FILLER}")
 

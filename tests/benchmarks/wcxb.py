@@ -22,7 +22,21 @@ def halves():
     return both
 
 
+def fitted_pages():
+    """The first half, and all of a second file."""
+    with lzma.open(FILE.with_name("more-pages.jsonl.xz")) as file:
+        return halves()[0] + list(map(json.loads, file))
+
+
+def _words(text):
+    return Counter(re.findall(r"\w+", (text or "").lower()))
+
+
+def word_precision(found, right):
+    return (_words(found) & _words(right)).total() / max(1, _words(found).total())
+
+
 def word_f1(found, right):
-    ours, theirs = (Counter(re.findall(r"\w+", (text or "").lower())) for text in (found, right))
+    ours, theirs = _words(found), _words(right)
     size = ours.total() + theirs.total()
     return 2 * (ours & theirs).total() / size if size else 1.0

@@ -1,32 +1,63 @@
-"""A recrawl of unchanged real sites: the second, and the one after 365 nightly crawls."""
+"""A year of nightly crawls of a site on which one page in a hundred changes each night. YEAR_NIGHTS shortens it."""
 
-import duckdb
-from manuals import serving
-from stopwatch import crawl, timed
+import os
+import random
+import shutil
+import statistics
 
-from support.processes import BIN
+from nginx import serving_folders
+from stopwatch import size_of, timed
 
-NIGHTS = 365
+from support.lakes import Crawled
+from support.processes import BIN, free_port
+
+NIGHTS, PAGES, TURNS = int(os.environ.get("YEAR_NIGHTS", "365")), 500, 3
 
 
 def measure(folder):
-    with serving(folder, copies=1) as seeds:
-        first, lake = crawl(folder, seeds, "--delay", 0)
-        command = [BIN / "linklake", "crawl", *seeds, "--lake", lake.path, "--max-depth", "none", "--delay", 0]
-        second = timed(*command)
-        add_nights(lake.path, range(3, NIGHTS + 1))
-        last = timed(*command)
-    for name, cost in {"the first crawl": first, "the second": second, f"number {NIGHTS + 1}": last}.items():
-        ratio = cost.seconds / first.seconds
-        yield f"{name}: {cost.seconds:.1f} s, {cost.megabytes:.0f} MB; {ratio:.2f} times the first"
+    (site := folder / "site").mkdir()
+    for number in range(PAGES):
+        write_page(site, number, night=0)
+    (site / "index.html").write_text("".join(f'<a href="/{number}.html">{number}</a>' for number in range(PAGES)))
+    lake, place = Crawled(folder / "lake"), ("127.2.0.1", free_port())
+    seed = f"http://{place[0]}:{place[1]}/"
+    with serving_folders(folder, {place: site}):
+        shutil.copytree(lake.crawl(seed).path, first := folder / "first")
+        for night in range(2, NIGHTS + 1):
+            for number in random.Random(night).sample(range(PAGES), PAGES // 100):
+                write_page(site, number, night)
+            lake.crawl(seed)
+            if night in (2, NIGHTS // 2, NIGHTS):
+                yield history_of(lake, night)
+        times = [[next_crawl(path, seed, folder) for path in (first, lake.path)] for _ in range(TURNS)]
+    second, last = map(statistics.median, zip(*times, strict=True))
+    yield f"the second crawl: {second:.1f} s; number {NIGHTS + 1}: {last:.1f} s, {last / second:.2f} times that"
 
 
-def add_nights(lake, numbers):
-    """Copies of the second crawl. The newest two get their own number; the others' large files are only linked."""
-    for number in numbers:
-        for path in lake.glob("tables/*/000002_*.parquet"):
-            copy = path.with_name(path.name.replace("000002", f"{number:06}"))
-            if path.parent.name == "crawls" or number in numbers[-2:]:
-                duckdb.execute(f"copy (select * replace ({number} as crawl_id) from '{path}') to '{copy}'")
-            else:
-                copy.hardlink_to(path)
+def write_page(site, number, night):
+    """Its last paragraph and link are the night's."""
+    steady, fresh = random.Random(number), random.Random(f"{number} {night}")
+    paragraphs = map(paragraph, [steady] * 9 + [fresh])
+    (path := site / f"{number}.html").write_text(f"<title>Page {number}</title>{''.join(paragraphs)}")
+    os.utime(path, (1e9 + night, 1e9 + night))  # nginx's ETag has whole seconds
+
+
+def paragraph(chance):
+    words = " ".join(f"w{chance.randrange(5000)}" for _ in range(40))
+    return f'<p>{words} <a href="/{chance.randrange(PAGES)}.html">more</a>'
+
+
+def history_of(lake, night):
+    ((versions, links),) = lake.sql("select (select count(*) from page_history), (select count(*) from link_history)")
+    size = size_of(lake.path / "tables/history_entries")
+    return f"after {night} crawls: {versions:,} versions and {links:,} links in {size / 1e3:,.0f} kB"
+
+
+def next_crawl(lake, seed, folder):
+    """On a copy, so that each turn has the same work."""
+    shutil.copytree(lake, copy := folder / "copy")
+    cost = timed(
+        BIN / "linklake", "crawl", seed, "--lake", copy, "--max-depth", "none", "--delay", 0, watch_memory=False
+    )
+    shutil.rmtree(copy)
+    return cost.seconds

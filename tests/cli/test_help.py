@@ -46,7 +46,9 @@ def test_every_value_is_named_and_a_default_can_be_typed_as_it_is_shown(model):
 def test_prefects_form_has_the_order_of_the_help(flow, model):
     form = parameter_schema(flow.fn).definitions[model.__name__]["properties"]
     in_form = [flag(name) for name in sorted(form, key=lambda name: form[name]["position"])]
-    assert in_form == [name for name in flags_in_help(flow.name) if name not in ("--out", "--header", "--config")]
+    assert in_form == [
+        name for name in flags_in_help(flow.name) if name not in ("--out", "--header", "--notify", "--config")
+    ]
 
 
 def test_the_reference_page_has_the_order_of_the_help():

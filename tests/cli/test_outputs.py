@@ -68,6 +68,7 @@ def test_graphs(export):
     for unit in ("host", "domain"):
         graph = nx.read_graphml(export("graphml", "--graph", unit)[0])
         assert list(graph.edges(data="weight")) == [("a.test", "far.test", 1)]
+        assert graph.nodes["a.test"]["pages"] == 8 and graph.nodes["far.test"]["harmonic_estimated"] is False
 
 
 def test_a_duckdb_file_stands_alone(export, lake):

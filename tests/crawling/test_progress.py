@@ -1,17 +1,17 @@
 import time
+from collections import defaultdict
 
-from linklake.crawling.progress import Progress, Remainder
-from linklake.crawling.time_left import time_left
-from linklake.fetch.host_store import HostStore
-from linklake.fetch.hosts import HostState
-from linklake.lake.layout import Lake
+from linklake.crawling.progress import Progress, Remainder, time_left
+from linklake.fetch.politeness.hosts import HostState
+from linklake.fetch.politeness.pauses import Politeness
+from linklake.settings import Settings
 from support.frontiers import BareFrontier
 
 
 def running(done, remainder, **options):
     progress = Progress(**options)
     progress.report()
-    progress.advance(done, 0)
+    progress.done = done
     progress.report()
     progress.expect(done, remainder)
     return progress
@@ -19,12 +19,11 @@ def running(done, remainder, **options):
 
 def test_the_time_left_is_that_of_the_slowest_host_within_the_budgets(tmp_path):
     seeds = [f"http://{host}.test/{n}" for host, size in {"large": 500, "slow": 10}.items() for n in range(size)]
-    hosts = HostStore(Lake(tmp_path))
-    hosts.update({"slow.test": HostState(latency=4)}, 1, time.time())
+    politeness = Politeness(Settings(), defaultdict(HostState, {"slow.test": HostState(latency=4)}), bool, 0, 0)
     for budget, expected in {None: (510, "large.test", 500), 20: (30, "slow.test", 50)}.items():
         run = BareFrontier(tmp_path / str(budget), seeds, max_pages_per_host=budget)
         run.step()
-        assert time_left(run.selector, hosts) == expected
+        assert time_left(run.selector.within_budget, run.selector.remaining, politeness) == expected
 
 
 def test_what_is_shown():

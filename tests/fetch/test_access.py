@@ -10,11 +10,12 @@ import pytest
 import requests
 import trustme
 
+import linklake
 from linklake import UsageError
 from linklake.credentials import Credentials
-from linklake.fetch.access import Access
-from linklake.fetch.certificates import VARIABLES
-from linklake.fetch.http import Client, HttpRequest
+from linklake.fetch.http.access import Access
+from linklake.fetch.http.certificates import VARIABLES
+from linklake.fetch.http.client import Client, HttpRequest
 from linklake.inputs.seeds import read_seeds
 from linklake.settings import Settings
 from support.web import page
@@ -81,6 +82,22 @@ def test_a_bad_variable_is_named_without_its_password(environment, tmp_path):
             access_for()
 
 
+@pytest.mark.parametrize("name", ["SSL_CERT_FILE", "PREFECT_API_SSL_CERT_FILE"])
+@pytest.mark.parametrize("file", ["missing", "empty", "text", "."])
+def test_a_bad_file_of_certificates_is_named_though_the_crawl_trusts_another(environment, tmp_path, name, file):
+    (tmp_path / "empty").touch()
+    (tmp_path / "text").write_text("no certificate")
+    environment(**{"REQUESTS_CA_BUNDLE": requests.certs.where(), name: tmp_path / file})
+    with pytest.raises(UsageError, match=rf"^\${name} \S+ holds no certificate"):
+        linklake.crawl("http://127.0.0.1:9/", lake=tmp_path / "lake")
+
+
+def test_a_key_log_that_cannot_be_written_is_named(environment, tmp_path):
+    environment(SSLKEYLOGFILE=tmp_path / "missing" / "keys")
+    with pytest.raises(UsageError, match=r"^\$SSLKEYLOGFILE"):
+        linklake.crawl("http://127.0.0.1:9/", lake=tmp_path / "lake")
+
+
 def test_a_host_that_skips_the_proxy_is_still_guarded(environment, web):
     direct, named = web.site({"/": page()}), web.site({"/": page()}, name="a.test")
     environment(HTTP_PROXY=web.proxy, NO_PROXY="127.0.0.0/8")
@@ -118,6 +135,21 @@ def test_secrets_belong_to_the_origin_of_a_seed(seed, receivers, host):
     for origin in ["http://{}", "https://{}", "http://{}:8080", "https://{}:8080", "http://{}:443", "https://w.a.test"]:
         expected = {"Authorization", "X-Key"} if origin in receivers else set()
         assert set(access.secret_headers(origin.format(host) + "/x")) == expected, origin
+
+
+@pytest.mark.parametrize(
+    ("initiator", "expected"),
+    [
+        ("https://api.a.test/", {"Authorization", "X-Key"}),
+        ("https://www.a.test/", {"X-Key"}),
+        ("https://users.a.test/", set()),
+        ("https://b.test/", set()),
+        ("", set()),
+    ],
+)
+def test_a_script_uses_only_the_secrets_of_its_own_origin_and_site(initiator, expected):
+    access = access_for("https://me:pw@api.a.test", "www.a.test", "b.test", allow_private=True)
+    assert set(access.secret_headers("https://api.a.test/x", initiator)) == expected
 
 
 @pytest.mark.parametrize(

@@ -11,8 +11,8 @@ import trustme
 from urllib3.response import zstd
 
 from linklake.credentials import Credentials
-from linklake.fetch.access import Access
-from linklake.fetch.http import Client, HttpRequest
+from linklake.fetch.http.access import Access
+from linklake.fetch.http.client import Client, HttpRequest
 from linklake.settings import Settings
 from support.processes import free_port
 from support.web import HTML, Reply, page, raw, redirect

@@ -15,9 +15,9 @@ import pytest
 import trustme
 
 from linklake.credentials import Credentials
-from linklake.fetch.access import Access
-from linklake.fetch.http import Client, HttpRequest
-from linklake.fetch.keep_alive import MAX_IDLE, IdleConnections, make_room
+from linklake.fetch.http.access import Access
+from linklake.fetch.http.client import Client, HttpRequest
+from linklake.fetch.http.keep_alive import MAX_IDLE, IdleConnections, make_room
 from linklake.settings import Settings
 
 
@@ -154,7 +154,7 @@ def test_no_more_connections_stay_open_than_there_is_room_for():
 def test_the_room_follows_the_limit_on_open_files(soft, hard, room):
     program = (
         f"from resource import *; setrlimit(RLIMIT_NOFILE, ({soft}, {hard}));"
-        "from linklake.fetch.keep_alive import make_room; print(make_room(512), getrlimit(RLIMIT_NOFILE)[0])"
+        "from linklake.fetch.http.keep_alive import make_room; print(make_room(512), getrlimit(RLIMIT_NOFILE)[0])"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == f"{room} {hard}\n"
 

@@ -1,4 +1,4 @@
-"""Private names of the HTTP libraries are used in one file, and the installed versions still have them."""
+"""Private names of the HTTP libraries are used in two files, and the installed versions still have them."""
 
 import ast
 import http.client
@@ -8,7 +8,7 @@ from pathlib import Path
 
 import urllib3
 
-from linklake.fetch import connection
+from linklake.fetch.http import chains, connection
 
 UNDOCUMENTED = {"pool_classes_by_scheme", "ConnectionCls", "connection_pool_kw", "__new__", "__dict__"}
 LIBRARIES = {"requests", "urllib3"}
@@ -28,10 +28,11 @@ def private_names(path):
     return {name for name in used - own if name[0] == "_" and name[1] != "_"} | (used & UNDOCUMENTED)
 
 
-def test_one_file_uses_private_names_and_gives_the_reason_for_each():
+def test_two_files_use_private_names_and_give_the_reason_for_each():
     found = {path.name: private_names(path) for path in Path(connection.__file__).parent.glob("*.py")}
-    assert [name for name, names in found.items() if names] == ["connection.py"]
-    assert all(f"`{name}`" in connection.__doc__ for name in found["connection.py"])
+    assert {name for name, names in found.items() if names} == {"connection.py", "chains.py"}
+    for module in (connection, chains):
+        assert all(f"`{name}`" in module.__doc__ for name in found[Path(module.__file__).name])
 
 
 def test_the_libraries_still_have_the_private_names():
@@ -45,8 +46,7 @@ def test_the_libraries_still_have_the_private_names():
     assert made == [connection.Connection, connection.TlsConnection]
 
 
-def test_only_the_tested_minor_version_of_urllib3_is_allowed():
+def test_no_urllib3_is_allowed_that_is_newer_than_the_tested_one():
     major, minor = map(int, version("urllib3").split(".")[:2])
     [requirement] = [line for line in requires("linklake") if line.startswith("urllib3")]
-    assert f">={major}.{minor}" in requirement
     assert f"<{major}.{minor + 1}" in requirement

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from linklake.fetch.retry_after import retry_after
-from linklake.fetch.robots import parse
+from linklake.fetch.politeness.retry_after import retry_after
+from linklake.fetch.robots.rules import parse
 from linklake.settings import product_token
 from linklake.urls.normalize import resolve
 from support.shared import public

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from linklake.fetch.hosts import HostState
+from linklake.fetch.politeness.hosts import HostState
 from linklake.urls.domains import domain_of
 from linklake.urls.normalize import host_of
-from support.simulation import Simulation
+from support.scheduling import Scheduling
 
 
 def most_within(log, seconds):
@@ -26,7 +26,7 @@ def test_every_limit_holds_and_every_request_is_made(seed, delay, per_server, th
     chance = random.Random(seed)
     sizes = {f"h{n}.d{chance.randrange(4)}.test": chance.randint(1, 6) for n in range(15)}
     addresses = {host: chance.choice(["a", "b", "c", None]) for host in sizes}
-    run = Simulation(
+    run = Scheduling(
         lambda *_: (chance.choice([200] * 8 + [429, 500]), {}, chance.expovariate(2)),
         addresses.get,
         delay=delay,
@@ -44,17 +44,17 @@ def test_every_limit_holds_and_every_request_is_made(seed, delay, per_server, th
 
 def test_no_host_waits_longer_than_it_must():
     latencies = {"quick.test": 0.1, "slow.test": 9}
-    run = Simulation(lambda _, url: (200, {}, latencies[host_of(url)])).run(dict.fromkeys(latencies, 5))
+    run = Scheduling(lambda _, url: (200, {}, latencies[host_of(url)])).run(dict.fromkeys(latencies, 5))
     assert run.gaps() == pytest.approx([1] * 8)
 
 
 def test_subdomains_share_a_limit_and_use_all_of_it():
-    run = Simulation(lambda *_: (200, {}, 0.001)).run({f"h{n}.big.test": 2 for n in range(150)})
+    run = Scheduling(lambda *_: (200, {}, 0.001)).run({f"h{n}.big.test": 2 for n in range(150)})
     assert (most_within(run.log, 1), round(run.log[-1][1])) == (20, 14)
 
 
 def test_per_host_requests_run_at_once_without_a_pause():
-    assert most_at_once(Simulation(lambda *_: (200, {}, 1), delay=0, per_host=3).run({"a.test": 9}).log) == 3
+    assert most_at_once(Scheduling(lambda *_: (200, {}, 1), delay=0, per_host=3).run({"a.test": 9}).log) == 3
 
 
 @pytest.mark.parametrize("status", [429, 503])
@@ -64,34 +64,35 @@ def test_a_host_that_throttles_refuses_few_requests_and_no_page_is_lost(status, 
         served = [entry[1] for entry in run.log if entry[3] == 200]
         return status if served and run.now - served[-1] < allowed else 200, {}, 0.01
 
-    run = Simulation(answer, delay=delay).run({"a.test": 40})
+    run = Scheduling(answer, delay=delay).run({"a.test": 40})
     assert {reply.status for reply in run.replies} == {200}
     assert len(run.log) <= 40 * 5 / 4
     assert run.now < 40 * max(allowed, 0.25) * 2
 
 
 def test_a_raised_pause_sinks_back_and_is_little_raised_by_pages_that_always_fail():
-    run = Simulation(lambda _, url: (503 if url[-2:] in ("/1", "/2", "/3") else 200, {}, 0.01), delay=0.1)
+    run = Scheduling(lambda _, url: (503 if url[-2:] in ("/1", "/2", "/3") else 200, {}, 0.01), delay=0.1)
     gaps = run.run({"a.test": 50}).gaps()
-    assert 0.1 < gaps[11] < 2.2
-    assert gaps[11:] == pytest.approx(sorted(gaps[11:], reverse=True))
+    after = 17  # each of the three gets three tries and two probes
+    assert 0.1 < gaps[after] < 2.2
+    assert gaps[after:] == pytest.approx(sorted(gaps[after:], reverse=True))
     assert gaps[-1] == pytest.approx(0.1)
 
 
 @pytest.mark.parametrize("status", [403, 429, 503])
 def test_retry_after_holds_the_whole_host(status):
-    run = Simulation(lambda run, _: (200, {}, 0.1) if run.log else (status, {"retry-after": "30"}, 0.1))
+    run = Scheduling(lambda run, _: (200, {}, 0.1) if run.log else (status, {"retry-after": "30"}, 0.1))
     assert run.run({"a.test": 2}).gaps() == pytest.approx([30, 1])
     assert [reply.status for reply in run.replies] == [200, 200]
 
 
-def test_what_an_earlier_fetcher_knew_or_may_have_done_is_waited_for():
-    run = Simulation(lambda *_: (200, {}, 0.1), unseen_for=0.25)
-    run.politeness.add_hosts({"held.test": HostState(wait=20), "raised.test": HostState(raised_pause=4)})
+def test_what_an_earlier_run_knew_or_may_have_done_is_waited_for():
+    run = Scheduling(lambda *_: (200, {}, 0.1), unseen_since=-0.25)
+    run.politeness.states.update({"held.test": HostState(opens_at=20), "raised.test": HostState(raised_pause=4)})
     starts = {entry[0]: entry[1] for entry in run.run(dict.fromkeys(["held.test", "raised.test", "new.test"], 1)).log}
     assert starts == pytest.approx({"held.test": 20, "raised.test": 3.75, "new.test": 0.75})
 
 
 def test_requests_that_are_refused_together_raise_the_pause_once():
-    run = Simulation(lambda run, _: (503 if run.now < 0.05 else 200, {}, 0.1), delay=0, per_host=8).run({"a.test": 16})
+    run = Scheduling(lambda run, _: (503 if run.now < 0.05 else 200, {}, 0.1), delay=0, per_host=8).run({"a.test": 16})
     assert run.now < 10

@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 
 import pyarrow.parquet as pq
 import pytest
@@ -15,6 +16,7 @@ import pytest
 import linklake
 from linklake.lake.bucket.caches import IN_USE
 from linklake.lake.bucket.lease import LAPSE_SECONDS
+from linklake.lake.bucket.uploader import MOST_BEHIND
 from support import machines
 from support.buckets import HANG_UP, KEY, LOSE_REPLY, SECRET
 from support.cluster import Cluster
@@ -152,7 +154,7 @@ def test_faults_and_an_outage_of_the_store_lose_and_repeat_nothing(command, undi
         store.fault = lambda call: HANG_UP
         count = len(store.calls)
         until(lambda: len(store.calls) > count + 10)  # so that no commit is still under way
-        until(lambda: list(tmp_path.glob("*/*/some/lake/.work/*/batch-*/hold")))
+        time.sleep(MOST_BEHIND + 2)
         gate.open.set()
         count = len(store.calls)
         until(lambda: len(store.calls) > count + 2)
@@ -227,7 +229,7 @@ def test_a_cluster_recrawls_from_the_bucket_and_a_worker_without_a_login_is_name
         for _ in range(2):
             assert bucket.crawl(site, dask=cluster.address).snapshot() == tables
         assert bucket.column("select count(*) from pages where not_modified") == [12]
-        assert list(cluster.tasks_done().values()) == [{"fetch_batch", "extract_links"}]
+        assert list(cluster.tasks_done().values()) == [{"extract_links"}]
         site.hits.clear()
         worker = cluster.add_worker(env={"AWS_ACCESS_KEY_ID": "OTHERKEY"})
         with pytest.raises(linklake.CrawlError, match=f"{worker.address} is not ready: .* refuses the login"):

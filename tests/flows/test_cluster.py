@@ -51,12 +51,14 @@ def shortest_pause(sites):
 
 def test_all_workers_share_the_work_and_the_tables_are_the_same(cluster, command, sites, lake, local):
     command[command.index(lake.path)] = lake.path.name  # a relative path means nothing on a worker
-    cli(*command, "--header", "X-Key: secret", cwd=lake.path.parent)
+    with background(*command, "--header", "X-Key: secret", cwd=lake.path.parent) as process:
+        until(lambda: all(is_fetching(worker, sites) for worker in cluster.workers))
+        assert process.wait(240) == 0
     assert lake.snapshot() == local
     assert shortest_pause(sites) >= DELAY
     assert all(len(site.requested) == len(set(site.requested)) for site in sites)
     assert {hit.headers["x-key"] for site in sites for hit in site.hits} == {"secret"}
-    assert list(cluster.tasks_done().values()) == [{"fetch_batch", "extract_links"}] * 2
+    assert list(cluster.tasks_done().values()) == [{"extract_links"}] * 2
 
 
 def test_a_worker_that_is_killed_or_joins_loses_and_doubles_nothing(cluster, command, sites, lake, local):
@@ -70,7 +72,7 @@ def test_a_worker_that_is_killed_or_joins_loses_and_doubles_nothing(cluster, com
     assert shortest_pause(sites) >= DELAY
 
 
-def test_a_worker_that_is_given_up_but_still_fetches_is_shut_out(cluster, command, sites, lake, local):
+def test_a_worker_that_is_given_up_but_alive_makes_no_more_requests(cluster, command, sites, lake, local):
     with background(*command) as process:
         in_mid_level(sites)
         frozen = cluster.workers.pop(0)

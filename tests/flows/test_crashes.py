@@ -153,7 +153,7 @@ def test_retry_after_outlasts_a_kill_which_leaves_no_embedded_server(web, tmp_pa
         until(lambda: site.pages_requested)
         time.sleep(1)
         children = descendants(process)
-        assert any("server_process" in " ".join(child.cmdline()) for child in children)
+        assert any("server.process" in " ".join(child.cmdline()) for child in children)
         process.kill()
         until(lambda: not alive(children), 20)
     lake.crawl(site)

@@ -118,6 +118,20 @@ def test_a_crawl_that_fetches_nothing_fails_and_is_never_the_latest(web, lake):
     assert lake.column("select distinct crawl_id from pages") == [1]
 
 
+@pytest.mark.slow
+def test_a_large_part_of_bodies_is_published_as_it_is_unless_it_repeats_one(web, lake, monkeypatch):
+    monkeypatch.setattr("linklake.lake.publishing.OWN_FILE_BYTES", 1)
+    site = web.site({"/": page("/a"), "/a": page("/b", "/twin"), "/b": page(), "/twin": page("/b", "/twin")})
+    for _ in range(2):
+        lake.crawl(site)
+        files = list(lake.path.glob("tables/bodies/*"))
+        assert sum(pyarrow.parquet.read_metadata(file).num_rows for file in files) == 3
+        assert lake.column("select count(body) from pages join bodies using (content_hash)") == [4]
+    copied = [pyarrow.parquet.read_metadata(file) for file in files if "_w" in file.name]
+    assert len(copied) >= 2 and {file.row_group(0).column(1).compression for file in copied} == {"ZSTD"}
+
+
+@pytest.mark.slow
 def test_a_large_table_is_merged_by_all_workers_into_the_same_rows(web, lake, monkeypatch):
     site = web.site().tree(6, fanout=1)
     whole = Crawled(lake.path / "whole").crawl(site)

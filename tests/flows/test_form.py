@@ -1,11 +1,12 @@
 """Prefect's form: its schema against its help, and what a run that it starts says."""
 
+import html
 import re
 from pkgutil import resolve_name
 
 import pytest
+from markdown_it import MarkdownIt
 from prefect import get_client
-from prefect.blocks.system import Secret
 from prefect.exceptions import ParameterTypeError
 from prefect.flow_engine import run_flow
 from prefect.logging.loggers import flow_run_logger
@@ -28,7 +29,7 @@ def flow_named(name):
 
 def examples(field):
     found = re.findall(r"such as (.*?)\.(?: |$)", field["description"])
-    return [example for phrase in found for example in re.split(", | or ", phrase)]
+    return [example.strip("`") for phrase in found for example in re.split(", | or ", phrase)]
 
 
 def typed(field, text):
@@ -47,7 +48,8 @@ def submit(**settings):
 def test_an_example_means_in_the_form_what_it_does_as_a_flag(name, text, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "shop.py").touch()
-    assert submit(**{name: typed(FORM[name], text)}) == MonitorSettings.parse(REQUIRED | {name: text})
+    room = {"full_interval": text} if name in ("min_interval", "max_interval") else {}  # it must lie between them
+    assert submit(**room | {name: typed(FORM[name], text)}) == MonitorSettings.parse(REQUIRED | room | {name: text})
 
 
 @pytest.mark.parametrize("name", FLOWS)
@@ -76,17 +78,59 @@ def test_numbers_and_tables_are_still_valid():
     assert submit(max_size="4.1 Mb", max_time="None").max_size == 4_100_000
 
 
-@pytest.mark.parametrize("bad", [{"delay": "2 hours"}, {"delay": -1}, {"delay": "none"}, {"max_size": "1h"}], ids=str)
-def test_the_server_refuses_a_bad_amount(bad):
-    assert validate({"seeds": [], "settings": bad}, crawl.parameters.model_dump_for_openapi())
+@pytest.mark.parametrize(
+    ("bad", "fix"),
+    [
+        ({"delay": "2 hours"}, "such as 0.5s, 90s"),
+        ({"delay": "none"}, "such as 0.5s, 90s"),
+        ({"max_size": "1h"}, "such as 500kB"),
+        ({"delay": -1}, "minimum of 0"),
+        ({"max_pages": 0}, "minimum of 1"),
+        ({"rate": 0}, "minimum of 0"),
+        ({"exclude": ["/a/", "*.pdf"]}, "such as [.]pdf$"),
+    ],
+    ids=str,
+)
+def test_the_form_names_the_fix_for_a_bad_value(bad, fix):
+    (error,) = validate({"seeds": [], "settings": bad}, crawl.parameters.model_dump_for_openapi())
+    assert fix in error.message
+
+
+@pytest.mark.parametrize("name", FLOWS)
+def test_help_loses_nothing_when_it_is_read_as_markdown(name):
+    schema = flow_named(name).parameters.model_dump_for_openapi()
+    (model,) = schema["definitions"].values()
+    for field in [*schema["properties"].values(), *model["properties"].values()]:
+        shown = re.sub("<.*?>", "", MarkdownIt().renderInline(text := field.get("description", "")))
+        assert html.unescape(shown) == text.replace("`", "")
 
 
 @pytest.mark.parametrize(
-    ("name", "value"), [("exclude", "*.pdf"), ("select", "price"), ("retries", 99), ("block_list", "no.txt")]
+    ("settings", "field"),
+    [
+        ({"exclude": "*.pdf"}, "Exclude"),
+        ({"select": "price"}, "Select"),
+        ({"retries": 99}, "Retries"),
+        ({"block_list": "no.txt"}, "Block List"),
+        ({"per_host": 2}, "Per Host, Delay"),
+    ],
+    ids=str,
 )
-def test_a_bad_setting_is_named_with_its_value(name, value):
-    with pytest.raises(ParameterTypeError, match=f"{name}.*{re.escape(repr(value))}"):
-        crawl.validate_parameters({"seeds": [], "settings": {name: value}})
+def test_a_run_with_a_bad_setting_says_what_the_command_line_does(settings, field):
+    with pytest.raises(linklake.UsageError) as as_flag:
+        Settings.parse(settings)
+    with pytest.raises(ParameterTypeError) as in_form:
+        crawl.validate_parameters({"seeds": [], "settings": settings})
+    assert str(in_form.value) == f"{as_flag.value} (In the form: {field}.)"
+
+
+def test_a_missing_secret_block_is_told_from_one_with_the_wrong_keys(web, lake):
+    from prefect.blocks.system import Secret
+
+    Secret(value={"heading": "X-Key: hidden"}).save("wrong-keys", overwrite=True)
+    for name, problem in {"not-saved": "has no Secret block named 'not-saved'", "wrong-keys": "holds any of"}.items():
+        with pytest.raises(linklake.UsageError, match=f"{problem}.*In the form: Secret Block"):
+            crawl([web.site().url], Settings(lake=lake.path, secret_block=name))
 
 
 @pytest.mark.parametrize(
@@ -117,14 +161,3 @@ def test_a_failure_is_logged_as_advice_without_a_traceback(web, lake, caplog, fo
     logged = [record for record in caplog.records if record.name == "prefect.flow_runs"]
     assert [record.msg for record in logged if record.exc_info] == []
     assert all(any(part in record.getMessage() for record in logged) for part in ("'*.pdf'", "In the form: Restart"))
-
-
-def test_a_typed_password_is_warned_of_and_one_in_a_block_is_not(web, lake, caplog, fork_workers):
-    site = web.site().tree(1)
-    with_password = site.url.replace("//", "//ann:hunter2@")
-    Secret(value={"login": [with_password]}).save("form-login", overwrite=True)
-    for seed, block in [(site.url, "form-login"), (with_password, None)]:
-        crawl([seed], Settings(lake=lake.path, delay=0, ranks=False, secret_block=block))
-        assert site.hits[-1].headers["authorization"] == "Basic YW5uOmh1bnRlcjI="
-        assert ("Seed number 1 holds a password" in caplog.text) == (block is None)
-    assert "hunter2" not in caplog.text

@@ -1,6 +1,10 @@
 """What a link check calls broken, and what it requests. One crawl serves all the cases."""
 
+import ssl
+from datetime import datetime
+
 import pytest
+import trustme
 
 from support.listings import cached
 from support.processes import free_port
@@ -71,7 +75,34 @@ def test_nothing_on_a_checked_page_is_followed_unless_a_link_leads_there_too(che
     lake, site, *_ = checked
     assert not {"/soft/more/", "/behind"} & set(site.requested)
     assert lake.sql(f"select depth, via from urls where url = '{site / 'de'}'") == [(2, "a")]
-    assert len(site.requested) == len(set(site.requested))
+    assert len(site.pages_requested) == len(set(site.pages_requested))
+
+
+def test_an_omitted_intermediate_certificate_is_unverified_and_a_bad_certificate_is_broken(web, lake, tmp_path):
+    root, unknown_root = trustme.CA(), trustme.CA()
+    root.cert_pem.write_to_path(bundle := tmp_path / "ca.pem")
+    issuer, past = root.create_child_ca(), {"not_after": datetime(2020, 1, 1)}
+
+    def serving(certificate, sent=None, more=b""):
+        blobs = [certificate.private_key_pem, *certificate.cert_chain_pems[:sent]]
+        (path := tmp_path / "server.pem").write_bytes(b"".join(blob.bytes() for blob in blobs) + more)
+        (context := ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)).load_cert_chain(path)
+        return web.site({"/": page()}, host="127.0.0.1", tls=context).url
+
+    good = issuer.issue_cert("127.0.0.1")
+    omitting = [serving(good, 1), serving(good, 1, root.create_child_ca().cert_pem.bytes())]
+    bad = [
+        *(serving(issuer.issue_cert("127.0.0.1", **past), sent) for sent in (1, None)),
+        *(serving(issuer.issue_cert("other.test"), sent) for sent in (1, None)),
+        serving(unknown_root.create_child_ca().issue_cert("127.0.0.1")),
+        serving(trustme.LeafCert(unknown_root.private_key_pem.bytes(), unknown_root.cert_pem.bytes(), [])),
+    ]
+    site = web.site({"/": page(serving(good), *omitting, *bad, "/hop"), "/hop": redirect(omitting[0])})
+    lake.crawl(site, check_external=True, ca_bundle=bundle, retries=0)
+    unverified = dict(lake.sql("select target_url, why from unverified_links"))
+    assert set(unverified) == {*omitting, site / "hop"}
+    assert all(why.endswith("sends no intermediate certificate") for why in unverified.values())
+    assert set(lake.column("select target_url from broken_links")) == set(bad)
 
 
 def test_with_credentials_no_link_logs_out_and_a_lost_login_is_warned_of(web, lake):

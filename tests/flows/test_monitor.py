@@ -1,3 +1,5 @@
+from datetime import UTC, datetime, timedelta
+
 import pytest
 
 import linklake
@@ -48,6 +50,35 @@ def test_full_crawls_feed_crawls_and_nothing_due(web, lake, monitor):
     assert monitor(blog, quiet) == []
     assert (blog.hits + quiet.hits, sites(lake, "next_full_crawl")) == ([], schedule)
     assert set(sites(lake, "round(epoch(next_feed_crawl - now()) / 60)").values()) == {60}
+
+
+def test_a_run_tells_its_agenda_and_intervals_adapt_within_their_bounds(web, lake, monitor, caplog):
+    busy, quiet = (web.site({"/": page(text="Costs 10")}, name=f"{name}.test") for name in ("busy", "quiet"))
+    bounds = {"full_interval": 0.1, "min_interval": 0.07, "max_interval": 0.15}
+    intervals = []
+    for price in (10, 11, 12):
+        busy["/"] = page(text=f"Costs {price}")
+        assert monitor(busy, quiet, **bounds) == ["full"]
+        intervals.append(sites(lake, "round(full_interval, 3)"))
+    assert [tuple(each[host] for host in sorted(each)) for each in intervals] == [
+        (None, None),
+        (0.08, 0.14),
+        (0.07, 0.15),
+    ]
+    assert "Due: a full crawl of " in caplog.text and "Crawl 3 finished, with " in caplog.text
+
+    monitor(busy, quiet)
+    caplog.clear()
+    assert monitor(busy, quiet) == []
+    assert "Nothing was due." in caplog.text and "Next: a full crawl of " in caplog.text
+
+
+def test_a_site_that_only_leads_to_a_monitored_one_is_never_monitored(web, lake, monitor):
+    site = web.site({"/": page("//old.a.test/")}, name="a.test")
+    web.site({"/": redirect(site.url)}, name="old.a.test")
+    for _ in range(3):
+        monitor(site, full_interval=0)
+    assert sites(lake, "crawl_enabled") == {"a.test": True, "old.a.test": False}
 
 
 def test_edits_of_the_lists_and_each_sites_own_latest_crawl(web, lake, monitor):
@@ -105,16 +136,29 @@ def test_linked_sites_are_visited_and_enabled_by_language(web, lake, monitor):
     assert set(lake.column("select host from pages")) == {"home.test", "de.test"}
 
 
-def test_a_site_that_fails_rests_until_the_revisit_interval_is_over(web, lake, monitor):
-    site = web.site({"/": redirect("http://www.a.test/")}, name="a.test")
-    monitor(site)
-    state = "crawl_enabled, error, next_full_crawl is null, next_feed_crawl is null"
-    assert sites(lake, state)["a.test"] == (False, "status 404", True, True)
+def test_a_site_that_fails_is_named_and_tried_again_after_growing_waits(web, lake, monitor, caplog, monkeypatch):
+    site, other = web.site({"/": redirect("http://www.a.test/")}, name="a.test"), web.site({"/": page()}, name="b.test")
+    ahead, waits = [timedelta()], []
+    for module in ("due", "results", "schedule"):
+        monkeypatch.setattr(f"linklake.monitoring.{module}.now", lambda: datetime.now(UTC) + ahead[0])
+    for _ in range(3):
+        assert "full" in monitor(site, other)
+        enabled, error, wait = sites(lake, "crawl_enabled, error, epoch(next_full_crawl - visited_at)")["a.test"]
+        assert (enabled, error) == (True, "status 404")
+        waits.append(wait)
+        caplog.clear()
+        assert monitor(site, other) == []
+        assert "Not seen: http://a.test (status 404), to be tried again after" in caplog.text
+        ahead[0] += timedelta(seconds=wait)
+    assert waits == pytest.approx([600, 1200, 2400], rel=0.1)
+    with pytest.raises(linklake.CrawlError, match="No monitored site could be seen"):
+        monitor(site)
     web.named["www.a.test"].tree(2)
-    assert monitor(site) == []
-    assert monitor(site, revisit_interval=0) == ["full"]
-    assert sites(lake, state) == {"a.test": (True, None, False, False), "www.a.test": (False, None, True, True)}
-    assert lake.column("select count(*) from pages where status = 200") == [2]
+    ahead[0] += timedelta(hours=2)
+    assert monitor(site) == ["full"]
+    assert sites(lake, "error, failing_since is null")["a.test"] == (None, True)
+    assert "Nothing was compared" in caplog.text
+    assert lake.column("select count(*) from pages where status = 200 and host like '%a.test'") == [2]
 
 
 def test_stopped_sites_stay_due_and_all_get_their_turn(web, lake, monitor, monkeypatch):
@@ -134,6 +178,14 @@ def test_stopped_sites_stay_due_and_all_get_their_turn(web, lake, monitor, monke
     assert endless.pages_requested and not first & set(endless.pages_requested)
     monitor(small, late)
     assert (endless.hits, lake.column("select distinct state from crawls")) == ([], ["finished"])
+
+
+def test_a_site_that_leaves_the_list_in_mid_crawl_takes_its_redirects_with_it(web, monitor):
+    old, small = web.site({"/": redirect("//new.test/", 301)}, name="old.test"), web.site(name="small.test").tree(1)
+    new = web.site(name="new.test").tree(900, latency=0.1)
+    assert any(monitor(old, small, max_time=3) and new.pages_requested for _ in range(5))
+    monitor(small)
+    assert old.hits + new.hits == []
 
 
 def test_a_killed_run_leaves_no_site_locked(web, lake, monitor, tmp_path):

@@ -60,9 +60,9 @@ def paginated(site):
 
 @site
 def hard_to_parse(site):
-    site["/"] = page("/slow", "/greedy", "/next")
-    site["/slow"] = Reply("<li><dd>" * 60_000)
-    site["/greedy"] = Reply("".join(f"<p><b id={n}>x</p>" for n in range(9_000)))
+    site["/"] = page("/slow", "/deep", "/next")
+    site["/slow"] = Reply("<span>" * 200_000 + "</p>" * 200_000)
+    site["/deep"] = Reply("<title>deep</title>" + "<li><dd>" * 60_000 + "last words")
     site["/next"] = page(title="next")
 
 
@@ -151,16 +151,17 @@ def test_paginated_sites_are_not_cut(case):
 
 def test_hard_to_parse_pages_cost_only_themselves(case):
     pages = case[1]
-    assert all(pages[path]["error"].startswith("too complex") for path in ("/slow", "/greedy"))
-    assert pages["/next"]["title"] == "next"
+    assert pages["/slow"]["error"].startswith("too complex")
+    assert [pages[path]["title"] for path in ("/deep", "/next")] == ["deep", "next"]
+    assert (pages["/deep"]["error"], pages["/deep"]["word_count"]) == (None, 2)
 
 
 def test_pages_that_were_not_read_in_full_are_counted_and_reported(crawled):
     summary, report = crawled.summary, render(open_catalog(Lake(crawled.path)))
-    assert summary.statuses["not parsed"] == summary.flaws["too complex"] == 2
+    assert summary.statuses["not parsed"] == summary.flaws["too complex"] == 1
     assert [summary.statuses["ok"]] == crawled.column("select count(*) from pages where status < 300 and error is null")
-    assert "2 too complex" in str(summary)
-    assert summary.flaws_in_words in report and "/greedy" in report
+    assert "1 too complex" in str(summary)
+    assert summary.flaws_in_words in report and "/slow" in report
 
 
 def test_dying_hosts_are_given_up(case, crawled):

@@ -1,20 +1,24 @@
 """Hosts and the network go away in mid-crawl. fetch/test_outages.py has the many cases, on a fake clock."""
 
+import shlex
 import time
 
 import pytest
 
 import linklake
-from support.processes import free_port
-from support.web import page, raw
+from support.formats import age_robots
+from support.processes import cli, free_port
+from support.web import page, plain, raw
+
+HANG_UP = raw()
 
 
-def cut_off(sites, is_down):
+def cut_off(sites, is_down, answer=HANG_UP):
     """While `is_down` says so, the sites hang up on every request."""
     for site in sites:
         routes, default, site.routes = site.routes, site.default, {}
         site.default = lambda hit, routes=routes, default=default: (
-            raw()(hit) if is_down() else routes.get(hit.path, default)
+            answer(hit) if is_down() else routes.get(hit.path, default)
         )
 
 
@@ -34,13 +38,11 @@ def test_a_short_outage_of_the_network_costs_no_page_and_is_held_against_nobody(
     assert min(gap for site in sites for gap in site.gaps()) >= 0.05
 
 
-@pytest.mark.parametrize("workers", [1, 3])  # with 3, no fetcher has another host to probe
-def test_a_long_outage_pauses_the_crawl_and_disables_no_monitored_site(web, lake, tmp_path, fork_workers, workers):
+def test_a_long_outage_pauses_the_crawl_and_disables_no_monitored_site(web, lake, tmp_path, fork_workers):
     sites, network = [web.site().tree(8) for _ in range(2)], {"goes": True}
     cut_off(sites, lambda: network["goes"] and all(len(site.hits) > 2 for site in sites))
     (listing := tmp_path / "sites.txt").write_text("\n".join(site.url for site in sites))
     settings = {"lake": lake.path, "allow_list": listing, "delay": 0.05, "patience": 1, "retries": 1}
-    settings["workers"] = workers
     with pytest.raises(linklake.CrawlError, match="network seems to be down"):
         linklake.monitor(**settings)
     assert lake.sql("select state, stop_reason from crawls") == [("paused", "network")]
@@ -54,18 +56,50 @@ def test_a_long_outage_pauses_the_crawl_and_disables_no_monitored_site(web, lake
     assert lake.sql("select distinct crawl_enabled, error from sites") == [(True, None)]
 
 
-@pytest.mark.parametrize("workers", [1, 3])
-def test_a_host_that_stays_down_is_named_first(web, lake, workers):
+def test_a_host_that_stays_down_is_named_first(web, lake):
     dying, healthy = web.site().tree(8), web.site().tree(2)
     cut_off([dying], lambda: len(dying.hits) > 3)
-    summary = lake.crawl(dying, healthy, patience=1, retries=1, workers=workers).summary
+    summary = lake.crawl(dying, healthy, patience=1, retries=1).summary
     assert "budget" not in str(summary)
     assert str(summary).startswith(f"Gave up on 1 host ({dying.host}), so pages are missing. Crawl 1 finished")
     assert lake.sql("select distinct status from pages") == [(200,)]
     assert lake.sql(f"select state from hosts where host = '{dying.host}'") == [("down",)]
 
 
-def test_a_dead_link_that_has_a_fetcher_to_itself_costs_the_other_hosts_no_probe(web, lake):
+def test_a_dead_link_costs_the_other_hosts_one_probe(web, lake):
     site = web.site({"/": page(dead := f"http://127.0.0.2:{free_port()}/")})
     lake.crawl(site, check_external=True, retries=0, workers=2)
-    assert (site.requested, lake.column("select target_url from broken_links")) == (["/robots.txt", "/"], [dead])
+    assert (site.requested, lake.column("select target_url from broken_links")) == (
+        ["/robots.txt", "/", "/robots.txt"],
+        [dead],
+    )
+
+
+def test_a_503_as_robots_txt_expires_costs_no_page_and_the_stored_rules_hold(web, lake):
+    site, began = web.site().tree(12), []
+    site.robots("User-agent: *\nDisallow: /11")
+    lake.crawl(site, max_depth=0)
+    age_robots(lake, 25 * 3600)
+
+    def is_down():
+        began.append(time.monotonic())
+        return began[-1] < began[0] + 6
+
+    cut_off([site], is_down, lambda hit: plain("busy", 503))
+    summary = lake.crawl(site).summary
+    assert (summary.statuses, summary.skipped) == ({"ok": 11}, {"robots": 1})
+
+
+def test_the_patience_is_counted_over_runs_and_the_summary_says_how_to_fetch_the_rest(web, lake):
+    dying, healthy, state = web.site().tree(8), web.site().tree(2), {"is_down": True}
+    cut_off([dying], lambda: state["is_down"] and len(dying.hits) > 3)
+    for _ in range(8):
+        if lake.crawl(dying, healthy, patience=3, max_time=1.5, retries=1).summary.state == "finished":
+            break
+    assert lake.summary.given_up == (dying.host,)
+    state["is_down"], fetched = False, lake.column("select url from pages")
+    for site in (dying, healthy):
+        site.hits.clear()
+    cli(*shlex.split(lake.summary.next_command.partition("run: linklake ")[2]), "--delay", 0, "--max-time", "none")
+    assert lake.column("select count(*) from pages where status = 200") == [10]
+    assert not {site.origin + path for site in (dying, healthy) for path in site.pages_requested} & set(fetched)

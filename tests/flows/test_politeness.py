@@ -3,6 +3,8 @@
 import itertools
 import json
 
+import pytest
+
 from support.processes import until
 from support.web import Reply, gaps, in_turn, page, plain, raw, redirect
 
@@ -31,6 +33,7 @@ def test_no_host_gets_two_requests_closer_than_its_pause(web, lake, monkeypatch)
     assert all(site.requested.count("/robots.txt") == 1 for site in sites)
 
 
+@pytest.mark.slow
 def test_robots_statuses(web, lake):
     sites = {status: web.site({"/": page(), "/robots.txt": plain("", status)}) for status in (401, 403, 404, 429, 500)}
     silent = web.site({"/": page(), "/robots.txt": raw()})
@@ -55,6 +58,7 @@ def test_robots_is_followed_for_five_redirects_and_guards_each_hop_of_a_page(web
     assert lake.by_url("urls")[site / "staff"]["detail"] == "robots.txt line 2: Disallow: /st"
 
 
+@pytest.mark.slow
 def test_robots_is_read_again_after_a_day_or_for_another_agent(web, lake):
     site = web.site({"/": page()})
     lake.crawl(site)
@@ -64,7 +68,7 @@ def test_robots_is_read_again_after_a_day_or_for_another_agent(web, lake):
     book.write_text(json.dumps(entry))
     lake.crawl(site).crawl(site, user_agent="otherbot/2", contact="me@example.org")
     assert site.requested.count("/robots.txt") == 3
-    assert site.hits[0].headers["user-agent"] == "linklake/0.2.0"
+    assert site.hits[0].headers["user-agent"] == "linklake/0.3.0"
     assert (site.hits[-1].headers["user-agent"], site.hits[-1].headers["from"]) == ("otherbot/2", "me@example.org")
 
 
@@ -85,6 +89,7 @@ def most_at_once(sites):
     return max(itertools.accumulate(step for _, step in steps))
 
 
+@pytest.mark.slow
 def test_threads_and_per_host_bound_the_requests_in_flight(web, lake):
     sites = [web.site().tree(4, latency=0.2) for _ in range(6)]
     lake.crawl(*sites, threads=4, workers=2)
@@ -115,6 +120,7 @@ def test_a_slow_host_holds_up_nobody_in_its_level(web, lake):
     assert lake.crawl(slow, quick, workers=1, retries=0).by_url("pages")[slow / "slow"]["status"] == 200
 
 
+@pytest.mark.slow
 def test_a_raised_pause_outlasts_a_restart(web, lake):
     site = web.site().tree(3)
     site["/2"] = in_turn(plain("", 429), page())
@@ -136,6 +142,7 @@ def test_the_hosts_of_one_domain_share_a_limit(web, lake):
     assert most_in_one_pause(sites) <= 4 < most_in_one_pause(others)  # the proxy's address does not count
 
 
+@pytest.mark.slow
 def test_a_host_that_only_a_redirect_of_robots_leads_to_gets_the_pause_that_it_is_owed(web, lake):
     strict = web.site({"/": Reply("", 429, {"Retry-After": "4"}), "/rules": plain("")})
     lake.crawl(strict, web.site({"/": page()}), retries=0)

@@ -2,6 +2,8 @@
 
 import contextlib
 import json
+import logging
+import re
 import shutil
 import time
 from datetime import UTC, datetime, timedelta
@@ -10,6 +12,7 @@ import psutil
 import pytest
 import yaml
 
+from support.hooks import Hook
 from support.lakes import Crawled
 from support.processes import (
     ROOT,
@@ -51,9 +54,8 @@ def test_a_run_shows_one_stage_a_level_with_progress_and_a_summary(web, lake):
     until(lambda: stages | {"seed", "publish"} <= {task["name"] for task in belonging_to(run, "task_runs")})
     tasks = {task["name"]: task for task in belonging_to(run, "task_runs")}
     for source, target in [("fetch", "extract"), ("extract", "dedupe")]:
-        assert [edge["id"] for edge in tasks[f"level 1: {target}"]["task_inputs"]["crawl"]] == [
-            tasks[f"level 1: {source}"]["id"]
-        ]
+        edges = tasks[f"level 1: {target}"]["task_inputs"]["crawl"]
+        assert {edge["id"] for edge in edges} - {tasks["seed"]["id"]} == {tasks[f"level 1: {source}"]["id"]}
     artifacts = {artifact["key"]: artifact["data"] for artifact in belonging_to(run, "artifacts")}
     assert artifacts["crawl-progress"] == 100
     assert "Fetched 5 pages" in artifacts["crawl-summary"]
@@ -67,6 +69,23 @@ def test_a_run_that_fetches_nothing_fails_and_says_why(web, lake):
     run = flow_run_into(lake)
     assert run["state_type"] == "FAILED"
     assert "status 404" in run["state"]["message"]
+
+
+def test_the_manuals_automation_tells_of_a_change(web, lake, tmp_path):
+    site, hook = web.site({"/": page(text="Costs 10")}), Hook(web)
+    save = f"""
+from prefect.blocks.notifications import CustomWebhookNotificationBlock as Block
+text = {{"title": "{{{{subject}}}}", "message": "{{{{body}}}}"}}
+print(Block(name="hook", url={hook.url.replace("json", "http", 1)!r}, json_data=text).save("hook"))
+"""
+    block = cli("-c", save, program="python").stdout.strip()
+    (shown,) = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/scheduling.md").read_text(), re.S)
+    (file := tmp_path / "automation.yaml").write_text(shown.replace("ID_OF_A_NOTIFICATION_BLOCK", block))
+    cli("automation", "create", "--from-file", file, program="prefect")
+    for price in (10, 12):
+        site["/"] = page(text=f"Costs {price}")
+        cli("crawl", site.url, "--delay", 0, "--lake", lake.path)
+    assert until(hook.take) == [f"linklake: 1 changed\nChanged: {site.url}\n  text: “Costs 10” → “Costs 12”"]
 
 
 def cancel_a_run_on_the_worker(web, folder, worker):
@@ -83,6 +102,12 @@ def cancel_a_run_on_the_worker(web, folder, worker):
     prefect_api(f"/flow_runs/{run['id']}/set_state", state={"type": "CANCELLING"})
     until(lambda: not alive(processes), 60)
     until(lambda: flow_run_into(Crawled(folder))["state_type"] == "CANCELLED", 60)
+    tasks = until(lambda: [task for task in belonging_to(run, "task_runs") if task["name"] == "level 1"])
+    until(lambda: prefect_api("/task_runs/filter", task_runs={"id": {"any_": [tasks[0]["id"]]}})[0]["end_time"])
+    assert {task["state_name"] for task in belonging_to(run, "task_runs")} - {"Running", "Completed"} == {"Cancelled"}
+    lines = prefect_api("/logs/filter", logs={"flow_run_id": {"any_": [run["id"]]}})
+    assert [line["message"] for line in lines if line["level"] >= logging.ERROR] == []
+    assert any("run it again to resume" in line["message"] for line in lines)
     assert Crawled(folder).sql("select state, stop_reason from crawls") == [("paused", "interrupted")]
 
 
@@ -117,9 +142,9 @@ def test_the_deployments_run_on_a_process_worker(web, tmp_path, prefect):
     shutil.copytree(
         ROOT / "data",
         tmp_path / "data",
-        ignore=shutil.ignore_patterns("lake", "monitor", "discover", "*.txt", "*.json"),
+        ignore=shutil.ignore_patterns("lake", "monitor", "discover", "*census", "*.txt", "*.json"),
     )
-    for listing in ("seeds", "sites", "rw-seeds"):
+    for listing in ("seeds", "sites", "rw-seeds", "domains"):
         (tmp_path / f"data/{listing}.txt").write_text(site.url)
 
     worker = ["--no-prompt", "worker", "start", "--pool", "crawl", "--type", "process", "--install-policy", "never"]
@@ -138,13 +163,14 @@ def test_the_deployments_run_on_a_process_worker(web, tmp_path, prefect):
         def one_run_of_each():
             time.sleep(1)
             runs = {run["deployment_id"]: run for run in prefect_api("/flow_runs/filter", flow_runs=done)}
-            return len(runs) == 3 and runs.values()
+            return len(runs) == 4 and runs.values()
 
         runs = until(one_run_of_each, 240)
         cancel_a_run_on_the_worker(web, tmp_path / "cancelled", process)
         assert sorted(Crawled(tmp_path / "data/lake").column("select url from pages")) == [site.url, site / "1"]
         ask_the_lake_again_on_the_worker(site, tmp_path)
-    assert sorted(run["auto_scheduled"] for run in runs) == [False, False, True]
+    assert sorted(run["auto_scheduled"] for run in runs) == [False, False, False, True]
+    assert Crawled(tmp_path / "data/census").column("select state from census") == ["live"]
     assert Crawled(tmp_path / "data/monitor").sql("select site, next_full_crawl > now() from sites") == [
         (site.origin, True)
     ]

@@ -64,6 +64,7 @@ def test_an_unchanged_page_is_copied_unless_it_would_be_read_in_another_way(web,
     for path in lake.path.glob("tables/pages/*"):
         rows = pq.read_table(path)
         pq.write_table(rows.set_column(rows.schema.get_field_index("title"), "title", [["copied"] * len(rows)]), path)
+    (lake.path / "checksums.json").unlink()  # or that would count as damage
     site["/1"] = page("/2", text="changed")
     site.routes["/2"].headers = HTML | {"X-Robots-Tag": "noai"}
     copied = lake.crawl(site).snapshot("* exclude (title)")
@@ -72,3 +73,26 @@ def test_an_unchanged_page_is_copied_unless_it_would_be_read_in_another_way(web,
     for change in ({"user_agent": "otherbot"}, {"traps": False}):
         shutil.copytree(lake.path, (other := Crawled(tmp_path / next(iter(change)))).path)
         assert other.crawl(site, **change).column("select url from pages where title = 'copied'") == []
+
+
+def test_a_header_that_a_304_does_not_repeat_is_current_in_every_crawl(web, lake, tmp_path):
+    editions = {
+        "X-Robots-Tag": ("noindex, nofollow", "noai"),
+        "Link": ("</one>; rel=canonical", "</two>; rel=canonical"),
+        "Refresh": ("0; url=/one", "0; url=/two"),
+        "TDM-Reservation": ("1", "0"),
+        "Content-Signal": ("ai-train=no", "ai-train=yes"),
+        "Content-Usage": ("train-ai=n", "train-ai=y"),
+        "Content-Security-Policy": ("img-src *; Upgrade-Insecure-Requests", "upgrade-insecure-requests"),
+    }
+    site = web.site({"/": cached(page("/plain", *(f"/{name}" for name in editions)))})
+    site["/plain"] = cached(Reply("<p>plain", headers=HTML | {"Content-Security-Policy": "img-src *"}))
+    for edition in range(3):  # sent, changed, and no longer sent
+        for name, values in editions.items():
+            header = {name: values[edition]} if edition < 2 else {}
+            site[f"/{name}"] = cached(Reply(page(f"/behind-{name}").body, headers=HTML | header))
+        lake.crawl(site)
+        if edition:
+            assert lake.snapshot()[:3] == Crawled(tmp_path / f"fresh-{edition}").crawl(site).snapshot()[:3]
+            assert lake.column("select url from pages where not_modified order by url") == [site.url, site / "plain"]
+    assert lake.crawl(site).column("select url from pages where status = 200 and not not_modified") == []

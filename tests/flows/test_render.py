@@ -1,6 +1,7 @@
 """--render, in a real Chromium."""
 
 import contextlib
+import json
 
 import psutil
 import pytest
@@ -56,6 +57,8 @@ def test_the_browser_keeps_to_the_rules(web, lake, tmp_path):
         fetch("/form", {{method: "POST"}}).catch(() => 0); navigator.sendBeacon("{private.url}");
         new WebSocket("ws://{private.origin[7:]}/"); window.open("{private.url}");
         new Worker(URL.createObjectURL(new Blob(['fetch("{private.url}")'])));
+        new SharedWorker(URL.createObjectURL(new Blob(['fetch("{private.url}")'])));
+        document.write('<iframe sandbox=allow-scripts srcdoc="<script src={private.url}><\\/script>"></iframe>');
         document.write('<link rel=prefetch href="{private.url}"><iframe src="{private.url}"></iframe>');
     """
     site = web.site(
@@ -103,3 +106,88 @@ def test_a_rendered_page_is_stored_for_extract_and_reuse(web, lake, chromium):
     cli("extract", "--select", "title=title", "--lake", lake.path)
     assert (lake.column("select fields['title'] from pages"), site.pages_requested) == ([["late"]], ["/"])
     assert lake.crawl(site, reuse="1h").column("select title from pages") == ["t"]
+
+
+def asking(target, hop, home):
+    """A script that tries each way to read `target`, and tells `home` what it got. WHO names where it runs."""
+    return f"""
+        const tell = (way, text) => fetch(`{home}told/${{WHO}}/${{way}}/${{text}}`, {{mode: "no-cors"}});
+        const read = (way, url, options) =>
+            fetch(url, options).then(reply => reply.text()).then(text => text && tell(way, text), () => 0);
+        read("fetch", "{target}data"); read("include", "{target}data", {{credentials: "include"}});
+        read("no-cors", "{target}data", {{mode: "no-cors", credentials: "include"}});
+        read("preflight", "{target}data", {{headers: {{"X-Any": "1"}}}});
+        read("redirect", "{hop}"); read("shared", "{target}shared");
+        const xhr = new XMLHttpRequest();
+        xhr.open("GET", "{target}data"); xhr.onload = () => tell("xhr", xhr.responseText); xhr.send();
+        self.got = text => tell("script", text);
+        if (self.document) document.head.append(Object.assign(document.createElement("script"), {{src: "{target}js"}}));
+        else importScripts("{target}js");
+    """
+
+
+def running(code, *places):
+    """A page that runs the code in each of these places."""
+    starts = {
+        "page": "Function(code('page'))()",
+        "worker": "Function(worker('worker'))()",
+        "blank": "frame({srcdoc: html(code('blank'))})",
+        "sandbox": "frame({sandbox: 'allow-scripts', srcdoc: html(code('sandbox'))})",
+        "data": "frame({src: 'data:text/html,' + encodeURIComponent(html(code('data')))})",
+        "data-worker": "frame({src: 'data:text/html,' + encodeURIComponent(html(worker('data-worker')))})",
+        "nested": "frame({src: 'data:text/html,' + encodeURIComponent(nest(html(code('nested'))))})",
+    }
+    return Reply(f"""<body><script>
+        const code = who => `const WHO = "${{who}}";` + {json.dumps(code)};
+        const html = code => `<body><script>${{code}}<\\/script>`;
+        const nest = inner => `<iframe srcdoc="${{inner.replaceAll('"', "&quot;")}}"></iframe>`;
+        const worker = who => `new Worker(URL.createObjectURL(new Blob([${{JSON.stringify(code(who))}}])))`;
+        const frame = values => document.body.append(Object.assign(document.createElement("iframe"), values));
+        {";".join(starts[place] for place in places)}
+    </script>""")
+
+
+def members_site(web):
+    def word(hit):
+        return "private" if {"x-key", "authorization", "cookie"} & set(hit.headers) else "public"
+
+    site = web.site()
+    site["/data"] = lambda hit: plain(word(hit))
+    site["/js"] = lambda hit: plain(f"got('{word(hit)}')", media_type="text/javascript")
+    site["/shared"] = lambda hit: Reply(word(hit), headers={"Access-Control-Allow-Origin": "*"})
+    return site
+
+
+def told(site):
+    return {tuple(path.split("/")[2:]) for path in site.requested if path.startswith("/told/")}
+
+
+LOGIN = {"header": ["X-Key: k", "Cookie: id=1"], "render": True, "timeout": 60}
+
+
+@pytest.mark.parametrize("is_seed", [False, True])
+def test_only_a_sites_own_pages_use_its_login_and_read_its_answers(web, lake, is_seed):
+    members, other = members_site(web), web.site()
+    members["/hop"] = other["/hop"] = redirect(members / "data")
+    places = ("page", "worker", "blank")
+    members["/"] = running(asking(members.url, members / "hop", members.url), *places)
+    members.routes["/"].body += f"<a href={other.url}>x</a>"
+    other["/"] = running(asking(members.url, other / "hop", other.url), *places)
+    lake.crawl(members.url.replace("//", "//me:pw@"), *[other] * is_seed, scope="any", **LOGIN)
+    ways = ("fetch", "include", "no-cors", "preflight", "redirect", "shared", "xhr", "script")
+    assert told(members) == {(place, way, "private") for place in places for way in ways}
+    assert told(other) == {(place, way, "public") for place in places for way in ("shared", "script")}
+    with_login = [hit for hit in members.hits if {"x-key", "authorization", "cookie"} & set(hit.headers)]
+    assert [hit.path for hit in with_login].count("/data") * 2 == members.requested.count("/data")
+
+
+def test_a_frame_of_another_origin_does_not_get_the_login_of_the_page_around_it(web, lake):
+    members, other = members_site(web), web.site()
+    other["/hop"] = redirect(members / "data")
+    other["/frame"] = running(code := asking(members.url, other / "hop", other.url), "page")
+    members["/"] = running(code, "sandbox", "data", "data-worker", "nested")
+    members.routes["/"].body += f"<iframe src={other / 'frame'}></iframe>"
+    lake.crawl(members.url.replace("//", "//me:pw@"), **LOGIN)
+    assert {(way, word) for _, way, word in told(other)} == {("shared", "public"), ("script", "public")}
+    assert {place for place, *_ in told(other)} >= {"data", "nested"}
+    assert {hit.path for hit in members.hits if {"x-key", "authorization"} & set(hit.headers)} == {"/robots.txt", "/"}

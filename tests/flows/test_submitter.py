@@ -8,8 +8,7 @@ from linklake.workers.pool import in_background
 
 
 def submit(task, parameters, dependencies):
-    future = in_background(task)
-    return SimpleNamespace(wrapped_future=future, result=future.result)
+    return in_background(task)
 
 
 def interrupt_a_wait(line):

@@ -51,7 +51,10 @@ class Url(NamedTuple):
 
     def is_in_folder_of(self, seed):
         folder = seed.path[:-1] if seed.path and seed.path[-1] in FILES else seed.path
-        return (self.host, self.port, self.path[: len(folder)]) == (seed.host, seed.port, folder)
+        return self.is_on_site_of(seed) and (self.port, self.path[: len(folder)]) == (seed.port, folder)
+
+    def is_on_site_of(self, seed):
+        return seed.host in (self.host, f"www.{self.host}") or self.host == f"www.{seed.host}"
 
 
 class ScopeModel(NamedTuple):
@@ -63,7 +66,7 @@ class ScopeModel(NamedTuple):
     def covers(self, url):
         near = {
             "any": True,
-            "host": any(url.host == seed.host for seed in self.seeds),
+            "host": any(map(url.is_on_site_of, self.seeds)),
             "domain": any(DOMAINS[url.host] == DOMAINS[seed.host] for seed in self.seeds),
             "prefix": any(map(url.is_in_folder_of, self.seeds)),
         }
@@ -126,7 +129,7 @@ class Arrival(NamedTuple):
 def expected_reason(url, arrival, scope, blocked, options):
     """The first reason that applies. The patterns in `options` are plain words."""
     inside = scope.covers(url) or arrival.listing
-    own_asset = arrival.via == "asset" and any(url.host == seed.host for seed in scope.seeds)
+    own_asset = arrival.via == "asset" and any(map(url.is_on_site_of, scope.seeds))
     ruled = not (arrival.via == "seed" and inside)
     followed = ruled and inside and arrival.via != "asset"
     in_a_style_sheet = arrival.via == "asset" and arrival.hops > 0
@@ -172,7 +175,8 @@ def test_rules_give_the_reason_that_the_model_gives(scope, blocked, options, arr
     for url in (Url(host, path) for host in DOMAINS for path in [*PATHS[:4], LOOP, LONG]):
         for arrival in arrivals:
             depth, hops, via, barred, listing = arrival
-            reason, detail = rules.check(str(url), url.host, depth, hops, via, None, barred, listing) or (None, None)
+            refusal = rules.check(str(url), url.host, depth, hops, via, None, barred, listing, via == "asset")
+            reason, detail = refusal or (None, None)
             assert reason == expected_reason(url, arrival, scope, blocked, options)
             assert bool(detail) == bool(reason)
 

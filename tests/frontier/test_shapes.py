@@ -9,6 +9,7 @@ from collections import Counter
 import pytest
 
 from linklake.frontier import database, selection
+from linklake.lake import memory
 from support.frontiers import BareFrontier
 from support.graphs import Node
 
@@ -28,7 +29,7 @@ BUDGETS = [{}, {"max_pages": 50_000}, {"max_pages": 1500, "max_pages_per_host": 
 
 @pytest.mark.parametrize("shape", SHAPES)
 def test_a_step_runs_and_keeps_to_the_budgets(tmp_path, monkeypatch, shape):
-    monkeypatch.setattr(database, "MEMORY", f"{50 * SCALE}MB")
+    monkeypatch.setattr(database, "MEGABYTES", 50 * SCALE)
     monkeypatch.setattr(selection, "CAPACITY", capacity := 12_500 * SCALE)
     size, host = SHAPES[shape]
     for number, budgets in enumerate(BUDGETS if SCALE > 1 or size < MANY else BUDGETS[::2]):
@@ -46,9 +47,10 @@ def test_a_step_runs_and_keeps_to_the_budgets(tmp_path, monkeypatch, shape):
         assert first[0].url == "http://h0.test/"
         some = first[:200]
         second = run.step(run.store(some, {request.url: Node([request.url + "/more"]) for request in some}))
-        assert run.frontier.stored_count() == len(some)
+        assert run.frontier.stored == len(some)
         assert not {request.url for request in first} & {request.url for request in second}
         assert "pending" in run.frontier.states()
+        assert memory._limit_of(run.frontier.connection) <= 50 * SCALE * memory.MEGABYTE
         run.frontier.close()
 
 

@@ -1,3 +1,6 @@
+import zipfile
+
+import openpyxl
 import pytest
 import xlsxwriter
 
@@ -13,7 +16,7 @@ SECOND = "bücher.example/a,b?c=1;d"
 @pytest.mark.parametrize(
     ("name", "text"),
     [
-        ("a.txt", f"# my sites\r\n\r\n  HTTPS://Example.COM  # the first\r\n\t{SECOND}\xa0\r\nexample.com"),
+        ("a.txt", f"# my sites\r\n#TODO\r\n\r\n  HTTPS://Example.COM  # the first\r\n\t{SECOND}\xa0\r\nexample.com"),
         ("a.TXT", f'"example.com"\r{SECOND}\r'),
         ("a.csv", f'name,url\n"Ex, Inc.",example.com\n,\nBücher,"{SECOND}"\n'),
         ("a.csv", f'Our sites;;\r\n;;\r\nNr;Website;Note\r\n1;example.com;a, b\r\n2;"{SECOND}";\r\n'),
@@ -93,6 +96,74 @@ def test_a_fault_in_a_spreadsheet_is_named(tmp_path, rows, message):
         read_seeds([workbook(tmp_path / "a.xlsx", a=rows)], {})
 
 
+ERRORS = [
+    "#N/A",
+    "#REF!",
+    "#VALUE!",
+    "#DIV/0!",
+    "#NAME?",
+    "#NULL!",
+    "#NUM!",
+    "#SPILL!",
+    "#GETTING_DATA",
+    "#NV",
+    "#ЗНАЧ!",
+]
+ODS = """<office:document-content xmlns:office="urn:oasis:names:tc:opendocument:xmlns:office:1.0"
+xmlns:table="urn:oasis:names:tc:opendocument:xmlns:table:1.0"
+xmlns:text="urn:oasis:names:tc:opendocument:xmlns:text:1.0"
+xmlns:calcext="urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0"><office:body><office:spreadsheet>
+<table:table table:name="a">{}</table:table></office:spreadsheet></office:body></office:document-content>"""
+
+
+def save_as_csv(path, rows):
+    path.write_text("\n".join(",".join(row) for row in rows), encoding="utf-8")
+
+
+def save_as_text_cells(path, rows):
+    workbook(path, a=rows)
+
+
+def save_as_error_cells(path, rows):
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+        for cell in book.active[book.active.max_row]:
+            cell.data_type = "e" if cell.value in ERRORS else "s"
+    book.save(path)
+
+
+def save_as_ods(path, rows):
+    def cell(text):
+        error = ' office:string-value="" calcext:value-type="error"' if text in ERRORS else ""
+        return f'<table:table-cell office:value-type="string"{error}><text:p>{text}</text:p></table:table-cell>'
+
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        table = "".join(f"<table:table-row>{''.join(map(cell, row))}</table:table-row>" for row in rows)
+        archive.writestr("content.xml", ODS.format(table))
+
+
+@pytest.mark.parametrize("save", [save_as_csv, save_as_text_cells, save_as_error_cells, save_as_ods])
+def test_a_sheets_error_value_is_a_bad_row_and_no_comment(tmp_path, save):
+    cells = ["#N/A", "a.example", *ERRORS, "b.example"]
+    comments = [["# a note"], ["#old.example"]]
+    shapes = [
+        [[cell] for cell in cells] + comments,
+        [["url"], *([cell] for cell in cells), *comments],
+        [["url", "name"], *comments, *([cell, "x"] for cell in cells)],
+        [["name", "url"], *(["#N/A", cell] for cell in cells), *comments],
+        [["rank", "url"], *([f"#{rank}", cell] for rank, cell in enumerate(cells))],
+    ]
+    for rows in shapes:
+        save(path := tmp_path / "list.csv", rows)  # a workbook is told by its content
+        found = read_seed_rows([path], {}, skip_bad=True)
+        assert [row[:2] for row in found] == [(cell, None if cell in ERRORS else f"https://{cell}/") for cell in cells]
+        with pytest.raises(UsageError, match="'#N/A' is no URL"):
+            read_seeds([path], {})
+
+
 def test_a_file_is_never_taken_for_a_domain(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "example.org").mkdir()
@@ -123,6 +194,60 @@ ROWS = {
 def test_rows_reach_the_flow_as_given_but_without_passwords(tmp_path, text, row):
     (path := tmp_path / "a.txt").write_text(f"example.com\n{text}\nexample.com")
     rows = read_seed_rows([path], {}, skip_bad=True)
-    assert rows == [("example.com", CLEAN[0]), row, ("example.com", CLEAN[0])]
+    assert [each[:2] for each in rows] == [("example.com", CLEAN[0]), row, ("example.com", CLEAN[0])]
     with _as_parameter(rows) as parameter:
         assert read_seed_rows(parameter, {}) == rows
+
+
+@pytest.mark.parametrize(
+    "headings",
+    [
+        ("url", "expected"),
+        ("Old URL", "Expected final URL"),
+        ("address", " EXPECTED "),
+        ("URL", "expected_destination"),
+    ],
+)
+@pytest.mark.parametrize("form", ["csv", "reversed", "xlsx"])
+def test_a_row_may_say_where_it_is_expected_to_end(tmp_path, headings, form):
+    ends = {
+        "/new?utm_source=a#top": "/new?utm_source=a",
+        "//b.test/new": "https://b.test/new",
+        "B.test/é": "https://b.test/%C3%A9",
+        "http://me:s3cret@b.test": "http://b.test/",
+        "#N/A": "#N/A",
+        "": None,
+    }
+    table = [headings, *((f"a.test/{number}", text) for number, text in enumerate(ends))]
+    if form == "xlsx":
+        book = openpyxl.Workbook()
+        for row in table:
+            book.active.append(row)
+        book.save(path := tmp_path / "a.xlsx")
+    else:
+        lines = (",".join(row) if form == "csv" else ";".join(row[::-1]) for row in table)
+        (path := tmp_path / "a.csv").write_text("\r\n".join(lines), encoding="utf-16")
+    rows = read_seed_rows([path], {})
+    assert [row[1:] for row in rows] == [(f"https://a.test/{number}", end) for number, end in enumerate(ends.values())]
+    with _as_parameter(rows) as parameter:
+        assert read_seed_rows(parameter, {}) == rows
+
+
+def test_of_several_expected_columns_the_one_with_urls_counts(tmp_path):
+    (path := tmp_path / "a.csv").write_text("url,expected redirect,expected url\na.test/old,301,/new")
+    assert [row.expected for row in read_seed_rows([path], {})] == ["/new"]
+
+
+@pytest.mark.parametrize("row", ['a.test/2,"/new', 'a.test/2,/new,"a note', '"a.test/2,/new'])
+def test_an_open_quote_hides_no_rows(tmp_path, row):
+    (path := tmp_path / "a.csv").write_text(f'url,expected,note\r\na.test/1,/,"a, b"\r\n{row}\r\na.test/3,/\r\n')
+    with pytest.raises(UsageError, match='line 3: a " is never closed'):
+        read_seed_rows([path], {}, skip_bad=True)
+
+
+@pytest.mark.parametrize("headings", ["from,expected url", "Expected address;old", "from,expected"])
+def test_the_expected_ends_are_never_taken_for_the_seeds(tmp_path, headings):
+    separator = ";" if ";" in headings else ","
+    (path := tmp_path / "a.csv").write_text(f"{headings}\na.test/old{separator}a.test/new")
+    with pytest.raises(UsageError, match="headed `url`"):
+        read_seed_rows([path], {})

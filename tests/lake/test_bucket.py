@@ -1,6 +1,9 @@
 """A lake's storage in a bucket, without a crawl. flows/test_bucket_crawls.py has those."""
 
+import base64
+import hashlib
 import itertools
+import json
 import os
 import shutil
 import threading
@@ -127,6 +130,38 @@ def test_a_store_without_conditional_writes_is_refused(store, header, manner):
     assert store.etags() == {}
 
 
+def test_a_store_may_require_content_md5_on_a_delete(store):
+    def require_md5(call):
+        digest = base64.b64encode(hashlib.md5(call.body).digest()).decode()
+        return "?delete" in call.target and call.headers.get("content-md5") != digest and (400, "MissingContentMD5")
+
+    store.fault = require_md5
+    for crawl_id in (1, 2):
+        with writing(Lake(store.url)) as lake:
+            with lake.changing(old := lake.table_files("pages")):
+                lake.storage.delete(old)
+            publish(lake, crawl_id, str(crawl_id))
+    assert urls(store) == ["2"]
+
+
+def test_the_keys_of_aws_login_count(store, monkeypatch, tmp_path):
+    session = "arn:aws:iam::123456789012:user/ann"
+    (tmp_path / "config").write_text(f"[default]\nlogin_session = {session}\n")
+    monkeypatch.delenv("AWS_ACCESS_KEY_ID")
+    monkeypatch.delenv("AWS_SECRET_ACCESS_KEY")
+    monkeypatch.setenv("AWS_CONFIG_FILE", str(tmp_path / "config"))
+    monkeypatch.setenv("AWS_LOGIN_CACHE_DIRECTORY", str(tmp_path))
+    with pytest.raises(UsageError, match="aws login"):
+        Lake(store.url).exists()
+    keys = {"accessKeyId": KEY, "secretAccessKey": SECRET, "sessionToken": "", "accountId": "123456789012"}
+    token = {"accessToken": keys | {"expiresAt": "2999-01-01T00:00:00Z"}}
+    token |= dict.fromkeys(["refreshToken", "dpopKey", "clientId"], "unused")
+    (tmp_path / f"{hashlib.sha256(session.encode()).hexdigest()}.json").write_text(json.dumps(token))
+    with writing(Lake(store.url)) as lake:
+        publish(lake, 1, "a")
+    assert urls(store) == ["a"]
+
+
 def test_a_second_writer_is_refused_until_the_first_has_ended(store):
     with writing(Lake(store.url)) as lake:
         lake.storage.flush()
@@ -141,6 +176,7 @@ def test_a_second_writer_is_refused_until_the_first_has_ended(store):
 @pytest.mark.slow
 def test_a_writer_that_wakes_at_any_call_after_a_takeover_changes_nothing(store):
     """Each round stops the old writer one call later. Its commit is there whole or not at all."""
+    store.ignores_delete_conditions = "TEST_S3_PORT" not in os.environ  # a real server checks the signature
     outcomes = set()
     for round_ in itertools.count(1):
         calls, frozen, thaw = itertools.count(1), threading.Event(), threading.Event()
@@ -166,6 +202,9 @@ def test_a_writer_that_wakes_at_any_call_after_a_takeover_changes_nothing(store)
                 outcomes.add((*map(bool, files), not new.table_files("pages", number - 1)))
                 for crawl_id in (number - 1, number):
                     publish(new, crawl_id, "pruned" if crawl_id < number else "new")
+            with writing(Lake(store.url)) as later:  # the names stay out of use for every later writer
+                later.storage.delete(later.table_files("pages", number - 1))
+                publish(later, number - 1, "pruned")
             before = store.etags()
             thaw.set()
             flushing.join()
@@ -201,7 +240,8 @@ def test_each_call_may_fail_once(store, fault):
     with writing(Lake(store.url)) as lake:
         publish(lake, 1, "a")
     with writing(Lake(store.url)) as lake:
-        lake.storage.delete(lake.table_files("pages"))
+        with lake.changing(files := lake.table_files("pages")):
+            lake.storage.delete(files)
         publish(lake, 2, "b")
     assert urls(store) == ["b"]
     assert not is_busy(Lake(store.url))

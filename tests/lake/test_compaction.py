@@ -2,11 +2,15 @@
 
 import threading
 
+import pytest
+
 import linklake
-from linklake.lake import compaction, manifest, parquet
+from linklake.analysis.connection import open_catalog
+from linklake.lake import compaction, parquet, snapshots
 from linklake.lake.layout import Lake
 from linklake.lake.lock import writing
-from linklake.lake.schema import URL_LOG
+from linklake.lake.schema import SITES, URL_LOG
+from linklake.workers.pool import Pool, WorkerDied
 from support.lakes import Crawled
 
 
@@ -18,7 +22,7 @@ def test_the_number_of_files_grows_with_the_logarithm_of_the_rows(tmp_path, monk
             rows = [{"crawl_id": 1, "url": f"http://a.test/{hash((number, n))}", "revision": number} for n in range(20)]
             parquet.write(path := lake.live_part("urls", 1), URL_LOG, [parquet.from_rows(URL_LOG, rows)], live=True)
             lake.manifest.update(add=[path])
-            for plan in list(compaction.plan_compactions(lake, 1)):
+            for plan in list(compaction.plan_compactions(lake, 1, {part.name for part in lake.live_parts("pages")})):
                 compaction.write_compaction(lake, plan)
                 compaction.commit_compaction(lake, plan)
             most = max(most, len(list(path.parent.iterdir())))
@@ -26,21 +30,47 @@ def test_the_number_of_files_grows_with_the_logarithm_of_the_rows(tmp_path, monk
     assert Crawled(tmp_path).sql("select count(*), count(distinct url) from all_urls") == [(6000, 6000)]
 
 
-def test_replaced_files_stay_only_while_they_may_be_read(tmp_path, monkeypatch):
+def replace_files(lake, url):
+    rows = [{"crawl_id": 1, "url": url, "revision": 1}]
+    parquet.write(path := lake.live_part("urls", 1), URL_LOG, [parquet.from_rows(URL_LOG, rows)], live=True)
+    lake.manifest.update(add=[path], remove=lake.live_parts("urls"))
+    snapshots.replace(lake, SITES, [parquet.from_rows(SITES, [{"site": url}] * len(url))])
+    return len(list(path.parent.iterdir()))
+
+
+def test_a_reader_keeps_only_the_files_that_it_may_read(tmp_path):
     with writing(Lake(tmp_path)) as lake:
+        assert [replace_files(lake, "a") for _ in range(2)] == [1, 1]
+        catalog = open_catalog(Lake(tmp_path))
+        catalog.provide("all_urls")
+        assert [replace_files(lake, "b") for _ in range(3)] == [2, 2, 2]
+        assert catalog.connection.sql("select url from all_urls").fetchall() == [("a",)]
+        del catalog
+        assert replace_files(lake, "c") == 1
 
-        def replace_a_file():
-            parquet.write(path := lake.live_part("urls", 1), URL_LOG, [], live=True)
-            lake.manifest.update(add=[path], remove=lake.live_parts("urls"))
-            return len(list(path.parent.iterdir()))
 
-        assert [replace_a_file(), replace_a_file()] == [1, 1]
-        with linklake.connect(tmp_path):
-            assert [replace_a_file(), replace_a_file()] == [2, 3]
-            monkeypatch.setattr(manifest, "KEEP_SECONDS", 0)
-            assert replace_a_file() == 1
-            monkeypatch.undo()
-        assert [replace_a_file(), replace_a_file()] == [1, 1]
+@pytest.mark.parametrize("is_bucket", [False, True])
+def test_a_query_outlasts_the_writers_that_replace_its_files(tmp_path, request, is_bucket):
+    path = request.getfixturevalue("store").url if is_bucket else tmp_path
+    with writing(Lake(path)) as lake:
+        replace_files(lake, "first")
+
+    def meanwhile(number):
+        for _ in range(2):
+            with writing(Lake(path)) as lake:
+                for _ in range(3):
+                    replace_files(lake, "a later one")
+        return "then"
+
+    with linklake.connect(path) as connection:
+        connection.create_function("meanwhile", meanwhile, ["bigint"], "varchar", side_effects=True)
+        connection.execute("set threads = 1")
+        query = """
+            select meanwhile(range) from range(1)
+            union all select url from _live_urls union all select site from sites
+        """
+        assert connection.execute(query).fetchall() == [("then",), *[("first",)] * 6]
+        assert connection.sql("select url from all_urls").fetchall() == [("a later one",)]
 
 
 def test_an_open_connection_sees_whole_tables_while_crawls_compact_and_publish(web, lake, monkeypatch):
@@ -71,3 +101,16 @@ def test_an_open_connection_sees_whole_tables_while_crawls_compact_and_publish(w
             reader.join()
         assert connection.sql("select distinct crawl_id from pages").fetchall() == [(3,)]
     assert set(seen) == {(True, True, 15, 1)}
+
+
+def test_a_compaction_that_always_kills_its_worker_ends_the_run(web, lake, monkeypatch):
+    site, run = web.site().tree(40, fanout=1), Pool.run
+
+    def die_in_compaction(pool, function, *arguments):
+        if function is compaction.write_compaction:
+            raise WorkerDied(-9)
+        return run(pool, function, *arguments)
+
+    monkeypatch.setattr(Pool, "run", die_in_compaction)
+    with pytest.raises(WorkerDied):
+        lake.crawl(site)

@@ -7,6 +7,7 @@ import pytest
 
 from linklake.lake.layout import Lake
 from linklake.lake.lock import writing
+from linklake.lake.verifying import verify
 from support.lakes import Crawled
 
 HARMS = {
@@ -14,6 +15,7 @@ HARMS = {
     "cut short": lambda data: data[: len(data) // 2],
     "zeros": lambda data: bytes(len(data)),
     "zeros at the start": lambda data: bytes(100) + data[100:],
+    "a flipped bit": lambda data: data[:50] + bytes([data[50] ^ 1]) + data[51:],
 }
 
 
@@ -48,13 +50,19 @@ def test_the_lake_answers_with_all_that_is_whole(paused, tmp_path, table, harm):
 
 
 @pytest.mark.parametrize(
-    "patterns",
-    [["live/links/*", "hosts/*"], ["live/urls/*", "live/crawls/*", "manifest.json"]],
-    ids=["a part", "the rest"],
+    ("patterns", "harm"),
+    [
+        (["live/links/*", "hosts/*"], "cut short"),
+        (["live/urls/*", "live/crawls/*", "manifest.json"], "cut short"),
+        (["live/bodies/*", "live/urls/*", "live/crawls/*", "hosts/*"], "a flipped bit"),
+        (["live/pages/*", "manifest.json", "checksums.json"], "a flipped bit"),
+    ],
 )
-def test_the_same_command_requests_only_what_was_lost_and_ends_whole(paused, site, tmp_path, patterns):
-    lake = damaged_copy(paused, tmp_path / "lake", patterns, "cut short")
-    kept = set(lake.column("select url from all_pages"))
+def test_the_same_command_requests_only_what_was_lost_and_ends_whole(paused, site, tmp_path, patterns, harm):
+    lake = damaged_copy(paused, tmp_path / "lake", patterns, harm)
+    assert verify(Lake(lake.path))[1]
+    with writing(Lake(lake.path)):
+        kept = set(lake.column("select url from all_pages"))
     site.hits.clear()
     lake.crawl(site)
     assert kept and not kept & {site.origin + path for path in site.pages_requested}

@@ -14,12 +14,12 @@ from warcio import ArchiveIterator
 
 from linklake.analysis.connection import open_catalog
 from linklake.cli.sql import show
+from linklake.errors import UsageError
 from linklake.lake import parquet
 from linklake.lake.bodies import read_bodies
 from linklake.lake.schema import BODIES
-from linklake.outputs import memory
 from linklake.outputs.database import write_duckdb
-from linklake.outputs.sheets import write_csv, write_jsonl, write_xlsx
+from linklake.outputs.sheets import open_workbook, write_csv, write_jsonl, write_row, write_xlsx
 from linklake.outputs.warc import write_warc
 from support.written import write_lake
 
@@ -121,13 +121,29 @@ def test_what_excel_cannot_hold_becomes_text(catalog, tmp_path):
     assert [cell.value for cell in openpyxl.load_workbook(out).active[2]] == list(cells.values())
 
 
-def test_work_that_runs_out_of_memory_gets_more(tmp_path, monkeypatch):
-    monkeypatch.setattr(memory, "THREAD_MB", 1)
-    catalog, limits = open_catalog(write_lake(tmp_path)), []
+def test_a_long_cell_is_cut_by_utf_16_units_and_costs_no_other_cell(catalog, tmp_path):
+    cells = {
+        "repeat('😀', 20000)": "😀" * 16383,
+        "'a' || repeat('😀', 16383)": "a" + "😀" * 16383,
+        "repeat('é', 32767)": "é" * 32767,
+        "repeat('a', 32766) || '😀'": "a" * 32766,
+        "repeat('a', 40000)": "a" * 32767,
+        "'<r>&</r>'": "<r>&</r>",
+        "'last'": "last",
+    }
+    query = f'select {", ".join(cells)} as "{"😀" * 20000}", 1 as after'
+    [note] = write_xlsx(catalog, query, out := tmp_path / "out.xlsx")
+    headings, row = openpyxl.load_workbook(out).active.values
+    assert (row, headings[-1]) == ((*cells.values(), 1), "after")
+    assert ": 3. " in note
 
-    def work():
-        limits.append(catalog.execute("select current_setting('memory_limit')").fetchone())
-        return catalog.execute("select len(list(n)) from range(3_000_000) as numbers(n)").fetchone()
 
-    assert memory.within_limit(catalog, work, megabytes=8) == (3_000_000,)
-    assert len(set(limits)) == len(limits) > 1
+def test_a_cell_that_cannot_be_written_is_an_error(tmp_path):
+    with open_workbook(tmp_path / "out.xlsx") as book, pytest.raises(UsageError, match="row 2, column 16,385"):
+        write_row(book.add_worksheet(), 1, range(16_385))
+
+
+def test_a_workbook_may_pass_the_size_of_a_plain_zip_archive(catalog, tmp_path, monkeypatch):
+    monkeypatch.setattr("zipfile.ZIP64_LIMIT", 10_000)  # in place of 2 GiB
+    write_xlsx(catalog, "from range(1000)", out := tmp_path / "out.xlsx")
+    assert openpyxl.load_workbook(out).active.max_row == 1001

@@ -6,9 +6,9 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from linklake.analysis.connection import open_catalog
-from linklake.fetch.chromium import launch_options
+from linklake.fetch.render.chromium import launch_options
 from linklake.lake.layout import Lake
-from linklake.outputs.report.lists import url_lists
+from linklake.outputs.report.lists import Queries
 from linklake.outputs.report.page import render
 from linklake.outputs.report.text import link, share
 from support.web import Reply, page, plain, redirect
@@ -56,12 +56,13 @@ def show(chromium, tmp_path_factory):
     """Opens a report with every section unfolded, and checks that it asks for no other file."""
     path = tmp_path_factory.mktemp("report") / "report.html"
 
-    def show(text, width=1200):
+    def show(text, width=1200, unfold=True):
         path.write_text(text, encoding="utf-8")
         requests.clear()
         tab.set_viewport_size({"width": width, "height": 800})
         tab.goto(path.as_uri())
-        tab.evaluate(OPEN_ALL)
+        tab.emulate_media(media="screen")
+        tab.evaluate(OPEN_ALL if unfold else "0")
         assert requests == [path.as_uri()]
         return tab
 
@@ -75,7 +76,7 @@ def show(chromium, tmp_path_factory):
 def reports(report, site, module_web, module_lake):
     """Made before the browser starts, since Prefect cannot run inside Playwright's event loop."""
     again, findings = report_of(module_lake), module_lake.sql("select rule, url from audit")
-    capped = url_lists(open_catalog(Lake(module_lake.path)), "audit", cap=28)["broken_link"]
+    capped = Queries(open_catalog(Lake(module_lake.path))).url_lists("audit", cap=28)["broken_link"]
     module_lake.crawl(site, proxy=module_web.proxy, delay=0.6, max_time=1)
     return {"full": report, "again": again, "findings": findings, "capped": capped, "paused": report_of(module_lake)}
 
@@ -106,7 +107,46 @@ def test_under_the_cap_no_target_crowds_out_another(reports):
 
 def test_what_changed_names_the_pages_that_link_to_a_newly_broken_url(reports, show):
     tab = show(reports["full"])
-    assert (paths(tab, "#changes .group > p a"), paths(tab, "#changes li a")) == (["/breaks"], ["/odd", "/quiet"])
+    assert (paths(tab, "#changes .group > p a"), paths(tab, "#changes li > a")) == (["/breaks"], ["/odd", "/quiet"])
+    assert paths(tab, "#changes li .detail a") == ["/moved"]
+
+
+def test_the_list_by_page_has_every_finding_and_the_worst_page_first(reports, show):
+    tab = show(reports["full"])
+    listed = tab.eval_on_selector_all(
+        "#by_page li", "all => all.map(li => li.closest('.page').querySelector('a').href)"
+    )
+    assert sorted(listed) == sorted(url for _, url in reports["findings"])
+    assert paths(tab, "#by_page .on_screen a")[:2] == ["/", "/odd"]
+
+
+def test_each_figure_names_its_unit(reports, show):
+    tab = show(reports["full"])
+    assert tab.inner_text("#broken_link .count") == "42 findings on 20 pages, for 25 target URLs"
+    assert "42 findings on 20 pages" in " ".join(tab.inner_text(".figures").split())
+    assert tab.inner_text("#change_broken .count") == "1 target URL"
+
+
+def test_an_opened_rule_shows_its_first_targets_and_folds_the_rest(reports, show):
+    tab = show(reports["full"], unfold=False)
+    tab.click("#broken_link > summary")
+    assert tab.locator("#broken_link .group:visible").count() == 10
+    tab.click("#broken_link >> text=15 more targets")
+    assert tab.locator("#broken_link .group:visible").count() == 25
+
+
+def test_printing_shows_what_is_folded(reports, show):
+    tab = show(reports["full"], unfold=False)
+    assert tab.locator("#audit .fold li:visible").count() == 0
+    tab.emulate_media(media="print")
+    assert tab.evaluate("[...document.querySelectorAll('li')].filter(li => !li.checkVisibility()).length") == 0
+    assert tab.locator("li").count() > len(reports["findings"])
+
+
+def test_on_a_phone_all_that_can_be_tapped_is_large_enough(reports, show):
+    tab = show(reports["full"], 390)
+    sizes = tab.eval_on_selector_all("a, summary", "all => all.map(e => Math.min(e.offsetWidth, e.offsetHeight))")
+    assert min(sizes) >= 44
 
 
 def test_a_rule_that_was_not_checked_is_not_shown_as_clean(reports, show):

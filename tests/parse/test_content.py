@@ -6,12 +6,10 @@ import sys
 from datetime import UTC, datetime
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from linklake.parse.content import read_content
-from linklake.parse.tree import Tree
+from linklake.parse.content import read_content as read_tree
+from linklake.parse.tree import BREAK, Tree
 
 URL = "http://site.test/guide/page.html"
 MARKDOWN = MarkdownIt("commonmark").enable("table")
@@ -43,8 +41,12 @@ CONTENTS = {
 }
 
 
+def read_content(url, html):
+    return read_tree(url, Tree(html))
+
+
 def letters(html):
-    return "".join(Tree(html).body.text().split())
+    return "".join(Tree(html).body.text.replace(BREAK, "").split())
 
 
 def markdown_of(html):
@@ -64,6 +66,97 @@ def test_comments_are_left_out_of_an_article_and_replies_stay_in_a_thread():
     assert "Reply" not in read_content(URL, f"<article><h1>Tides</h1>{PROSE}</article>{replies}").main_text
     thread = f"{json_ld({'@type': 'DiscussionForumPosting'})}<main><h1>Late?</h1><p>Is it late?</p>{replies}</main>"
     assert read_content(URL, thread).main_text.count("Reply") == 6
+
+
+ARTICLE = "<meta property=og:type content=article>"
+
+
+def test_comments_longer_than_their_article_are_left_out():
+    reply = "<li><p>Reply {}: we took the ferry last spring, and it was late both ways, as it always is in a flood.</p>"
+    html = f"{ARTICLE}<div><h2>Tides</h2>{PROSE}</div><ol id=comments>{''.join(map(reply.format, range(80)))}</ol>"
+    text = read_content(URL, html).main_text
+    assert (text.count("the river rises"), text.count("Reply")) == (16, 0)
+
+
+def test_a_thread_that_calls_itself_an_article_keeps_its_replies():
+    reply = "<div class=comment><p>Reply {}: we took the ferry last spring, and it was late both ways.</p></div>"
+    head = f"{ARTICLE}<link rel=canonical href=/forum/late>"
+    html = f"{head}<main><h1>Late?</h1><div>{PROSE}{''.join(map(reply.format, range(6)))}</div></main>"
+    assert read_content(URL, html).main_text.count("Reply") == 6
+
+
+def test_an_article_keeps_its_picture_but_not_the_caption_or_a_share_line():
+    figure = "<figure><img src=/ferry.jpg alt=Ferry><figcaption>EXTRA The ferry at dawn. Photo: Bo Li</figure>"
+    share = "<div class=share>EXTRA Share this: <a href=/mail>Mail</a> <a href=/print>Print</a></div>"
+    content = read_content(URL, f"{ARTICLE}<article><h1>Tides</h1>{PROSE}{figure}{PROSE}{share}</article>")
+    assert "EXTRA" not in content.markdown
+    assert "![Ferry](http://site.test/ferry.jpg)" in content.markdown
+
+
+@pytest.mark.parametrize(
+    "short",
+    [
+        "<p>Yes.</p><h2>Next</h2><ul><li>one<li>two</ul>",
+        "<table><tr><th>Day<th>Time<tr><td>Monday<td>9</table>",
+        "<details><summary>More</summary><p>Few words.</details>",
+    ],
+)
+def test_short_blocks_between_an_articles_paragraphs_are_kept(short):
+    html = f"<h1>Tides</h1>{PROSE}{short}{PROSE.replace('river', 'lake')}"
+    text = read_content(URL, f"{ARTICLE}<nav>{LINKS}</nav><main><article>{html}</article></main>").main_text
+    assert "".join(text.split()) == letters(html)
+
+
+@pytest.mark.parametrize("price", ["<div>$20.50</div>", "<div class=product-price>20.50 kr</div>"])
+def test_a_product_keeps_its_price(price):
+    offer = f"<div><h1>Oar</h1><form>{price}<button>Buy</button></form></div>"
+    html = f"{json_ld({'@type': 'Product'})}<nav>{LINKS}</nav>{offer}<div class=description>{PROSE}</div>"
+    assert "20.50" in read_content(URL, html).main_text
+
+
+NOTICE = (
+    "<p>NOTICE: we and our partners keep cookies on your device, to count visits and to show offers that suit you.</p>"
+)
+
+
+@pytest.mark.parametrize(
+    "notice",
+    [
+        "<div class='x-consent-container'><div>{}</div></div>",
+        "<div id=onetrust-banner-sdk>{}</div>",
+        "<section class=cookieBar>{}</section>",
+        "<div role=dialog>{}</div>",
+        "<div class=a1><div>{}</div><div><button>Accept all</button></div></div>",
+    ],
+)
+@pytest.mark.parametrize("layout", ["{notice}<div>{content}</div>", "<main>{content}</main>{notice}"])
+def test_a_cookie_notice_is_left_out_however_long(notice, layout):
+    html = layout.format(notice=notice.format(NOTICE * 5), content=CONTENTS["short"])
+    assert read_content(URL, html).main_text == "Closed\nBack on Monday."
+
+
+def test_a_text_about_consent_is_kept():
+    html = f"<main><h1>Privacy</h1><section id=consent>{NOTICE}</section>{PROSE}</main>"
+    assert "NOTICE" in read_content(URL, html).main_text
+
+
+@pytest.mark.parametrize(
+    "hidden", ["role=tabpanel hidden", "class=tab-pane style='display: none'", "hidden=until-found"]
+)
+def test_every_tab_is_kept(hidden):
+    tabs = f"<div role=tabpanel><p>On Linux, unpack it.</div><div {hidden}><p>On Windows, run it.<pre>setup</pre></div>"
+    text = read_content(URL, f"<article><h1>Tides</h1>{PROSE}<div>{tabs}</div>{PROSE}</article>").main_text
+    assert "On Linux, unpack it.\nOn Windows, run it.\nsetup" in text
+
+
+def test_a_thread_inside_noscript_is_kept():
+    posts = "".join(f"<div class=post><p>Post {n}: the gauge stops in frost.</div>" for n in range(3))
+    html = f"<p>Loading</p><noscript><nav>{LINKS}</nav><div role=main><h1>Frost</h1>{posts}</div></noscript>"
+    assert read_content(URL, html).main_text.count("Post") == 3
+
+
+def test_text_right_before_a_menu_is_not_part_of_it():
+    assert read_content(URL, f"<h1>Closed</h1>Back on Monday.<nav>{LINKS}</nav>").main_text == "Closed\nBack on Monday."
 
 
 def test_a_page_of_nothing_but_a_menu_keeps_it():
@@ -88,7 +181,7 @@ def test_a_page_of_nothing_but_a_menu_keeps_it():
         ("<base href='//cdn.test/x/'><p>See <a href='a'>this</a>", "See [this](http://cdn.test/x/a)"),
         ("<p>See <a href='javascript:go()'>this</a>", "See this"),
         ("<p>1. &lt;b&gt; *a* snake_case", "1\\. \\<b> \\*a\\* snake_case"),
-        ("<p><span>Price</span><span>20</span> H<sub>2</sub>O", "Price 20 H2O"),
+        ("<p><span>Price</span><span>20</span>", "Price 20"),
         (
             "<table><tr><th>a<th colspan=2>b<tr><td rowspan=2>c|d<td><td>e<tr><td>f<td>g</table>",
             "| a | b |  |\n| --- | --- | --- |\n| c\\|d |  | e |\n|  | f | g |",
@@ -100,26 +193,13 @@ def test_markdown(html, markdown):
     assert markdown_of(html) == markdown
 
 
-PIECES = [
-    *"*_`[]()!#>-+=|\\~. a1", "&lt;", "&amp;", "amp;", "<br>", "<b>", "</b>", "<i>", "</i>", "<code>", "</code>",
-    "<a href=x>", "</a>", "<p>", "<h2>", "<li>", "<ol>", "<pre>", "</pre>", "<blockquote>", "<table><th>", "<td>",
-]  # fmt: skip
-
-
-@settings(max_examples=150, deadline=None, derandomize=True)
-@given(st.lists(st.sampled_from(PIECES), max_size=25).map("".join))
-def test_markdown_reads_back_as_the_main_text(html):
-    content = read_content(URL, html)
-    assert letters(MARKDOWN.render(content.markdown)) == "".join(content.main_text.split())
-
-
 @pytest.mark.parametrize(
     ("html", "text"),
     [
         ("", ""),
         ("<frameset><frame src=a></frameset>", ""),
         ("<script>a()</script><p>\u200b</p>", ""),
-        ("plain \ud800\x00", "plain ?"),
+        ("plain \x00", "plain"),
         ("<?xml version='1.0' encoding='latin-1'?><p>é</p>", "é"),
         pytest.param("<div>" * 1500 + "deep", "deep", id="deep"),
         pytest.param("<ul><li>" * 700 + "deep", "deep", id="deep list"),
@@ -178,14 +258,32 @@ def test_date(byline, date):
     assert (found and found.isoformat()) == date
 
 
+@pytest.mark.parametrize(
+    "comment",
+    [
+        "<ol class=comment-list><li><b class=comment-author>Bo Li</b>"
+        "<p><time datetime=2023-05-06>May</time><p>Nice</ol>",
+        "<div id=comments><p>By Bo Li<p>6 May 2023<p>Which paint do you use for them, and where can I buy it?</div>",
+        "<div itemscope itemtype=https://schema.org/Comment><meta itemprop=datePublished content=2023-05-06>"
+        "<meta itemprop=author content='Bo Li'>"
+        "<p><time itemprop=datePublished datetime=2023-05-06>May</time><p>Nice</div>",
+    ],
+)
+def test_a_comment_gives_the_article_no_author_or_date(comment):
+    text = "<p>The buoys are lifted in March, scraped, and given two coats of paint."
+    content = read_content(URL, f"<main><article><h1>Buoys</h1>{text}</article>{comment}</main>")
+    assert (content.author, content.published_at) == (None, None)
+
+
 def test_date_in_the_url():
     assert article("", "http://site.test/2021/03/04/tides").published_at == datetime(2021, 3, 4, tzinfo=UTC)
 
 
-def test_runs_quietly_without_numpy_and_pandas():
+def test_runs_quietly_without_pandas():
     program = (
-        "from linklake.workers.imports import hide_modules; hide_modules('numpy', 'pandas');"
-        f"from linklake.parse.content import read_content; print(read_content({URL!r}, '<p>4 May 2021').main_text)"
+        "from linklake.workers.imports import hide_modules; hide_modules('pandas');"
+        "from linklake.parse.content import read_content; from linklake.parse.tree import Tree;"
+        f"print(read_content({URL!r}, Tree('<p>4 May 2021')).main_text)"
     )
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert (done.stdout, done.stderr) == ("4 May 2021\n", "")

@@ -90,10 +90,7 @@ ENGLISH = "The library is closed on Mondays, but you may borrow books on all the
     [
         ("Die Bibliothek ist am Montag geschlossen.\x0b\x7f\ufffe An allen anderen Tagen ist sie offen.", "de"),
         ("הספרייה סגורה ביום שני, ובכל שאר הימים אפשר לשאול ספרים", "he"),
-        ("", None),
-        ("12 34", None),
-        ("12 34 " * 100, None),
-        ("Not found", None),
+        ("春になると川の水が増えるので、船は東の岸に沿って進みます。" * 30, "ja"),
         ("이 문서는 Apache HTTP Server 의 VirtualHost 와 ServerName 지시어를 사용하는 방법을 설명한다.", "ko"),
         ("本模块提供了根据客户端请求的特征来控制访问的功能。", "zh"),
         (f"{FRENCH * 9}<p>{ENGLISH * 4}<p>{FRENCH * 9}", "fr"),
@@ -105,6 +102,28 @@ ENGLISH = "The library is closed on Mondays, but you may borrow books on all the
 def test_the_language_is_detected_whatever_is_declared(text, lang):
     columns = read(f"<html lang=en-GB><p>{text}").columns
     assert (columns["declared_lang"], columns["lang"]) == ("en-GB", lang)
+
+
+@pytest.mark.parametrize(
+    "text", ["", "12 34 " * 100, "Not found", "esk8.news esk8 calc donate now", "Menu Login Agenda Media Contact"]
+)
+@pytest.mark.parametrize(
+    ("declared", "lang"), [("de-AT", "de"), ("EN_us", "en"), ("", None), ("und", None), ("{{lang}}", None)]
+)
+def test_too_little_text_has_the_declared_language_or_none(text, declared, lang):
+    assert read(f"<html lang='{declared}'><p>{text}").columns["lang"] == lang
+
+
+@pytest.mark.parametrize(
+    "noise",
+    [
+        "€9 360° → “so”".encode().decode("latin-1"),
+        "s\u2063p\u2063o\u2063n\u2063s\u2063o\u2063r",
+        "<p>" + "Lorem ipsum dolor sit amet, consectetur adipiscing elit, sed do eiusmod tempor. " * 3 + "<p>",
+    ],
+)
+def test_what_is_no_word_does_not_turn_the_language(noise):
+    assert read(f"<p>{f'{ENGLISH} {noise} ' * 12}").columns["lang"] == "en"
 
 
 @pytest.mark.parametrize(
@@ -154,17 +173,17 @@ def test_only_a_missing_type_is_sniffed(media_type, body, expected):
 @pytest.mark.parametrize(
     ("filler", "error"),
     [
-        ("<div>" * 400_000, "too deep"),
-        ("<ul><li>" * 250_000, "too deep"),
-        ("<span><div></span>" * 100_000, "too deep"),
-        ("<p " + " ".join(f'a{n}=">"' for n in range(100_000)) + ">", "too many attributes"),
+        ("<div>" * 400_000, None),
+        ("<ul><li>" * 250_000, None),
+        ("<span><div></span>" * 100_000, None),
+        ("<p " + " ".join(f'a{n}=">"' for n in range(100_000)) + ">", None),
         ("<a href=/first>x</a>" * 50_001, "too many links"),
         ("<table>" + "<tr><td><font size=2>old</td>" * 9_000 + "</table>" + "<p>x<br><li>y" * 9_000, None),
         ("<select>" + "<option>x" * 100_000 + "</select><script>" + "<div>" * 9_000 + "</script>", None),
     ],
     ids=range(7),
 )
-def test_limits_keep_what_came_before_and_spare_real_pages(filler, error):
+def test_only_the_limit_on_links_cuts_a_page(filler, error):
     document = read(f"<a href=/first>x</a>{filler}<a href=/last>x</a>")
     assert (document.error and document.error.partition(":")[0]) == error
     assert {link.target_url[13:] for link in document.links} == ({"/first"} if error else {"/first", "/last"})
@@ -180,33 +199,11 @@ def test_links_equal_beautifulsoups():
         "<!-- <a href={}> -->",
     ]
     made = ["".join(chance.choice(shapes).format(chance.choice(hrefs)) for _ in range(30)) for _ in range(50)]
-    pages = {url: resource.body for url, resource in build(False).items() if "<html" in resource.body}
+    pages = {url: resource.body for url, resource in build(0).items() if "<html" in resource.body}
     for url, html in [*pages.items(), *((f"http://a.test/{n % 3}/{n}?n", html) for n, html in enumerate(made))]:
         expected = [normalize(tag["href"], url) for tag in BeautifulSoup(html, "lxml").select("a[href], area[href]")]
         found = [link.target_url for link in read(html, url).links if link.kind == "a"]
         assert found == list(filter(None, expected))
-
-
-WORDS = "w " * 40_000
-
-
-@pytest.mark.parametrize(
-    "filler",
-    [
-        f"<script>if (a<b) {{ {WORDS} }}</script>",
-        f"<STYLE media='a>b'>/* <b {WORDS} */</style >",
-        f"<textarea><b {WORDS}</textarea>",
-        f"<!-- <b {WORDS} -->",
-        f'<p data-json="<b {WORDS}">',
-        f"<p title='{'<div>' * 20_000}'>",
-        f"<noframes>{'<div>' * 20_000}</noframes>",
-        f"<p>a < b {WORDS}",
-    ],
-    ids=range(8),
-)
-def test_what_only_looks_like_tags_meets_no_limit(filler):
-    assert targets(f"{filler}<a href=/last>x</a>") == ["/last"]
-    assert read(f"{filler}<svg><title/></svg><b {WORDS}>").error.startswith("too many attributes")
 
 
 @pytest.mark.parametrize(

@@ -147,3 +147,22 @@ def test_a_notice_before_the_root_costs_no_entry(notice, listing):
     document = read(notice + listing)
     assert (targets(document)[0], document.error[:6]) == (A, "broken")
     assert read(f"<html><body>{listing}") is None
+
+
+def test_hreflang_links_come_after_the_entries_and_name_their_page():
+    first = """<xhtml:link rel="alternate" hreflang="de" href="/de?a=1&amp;b=2"/><x:link href='/' hreflang = 'x-default'
+        rel='alternate'></x:link><!-- <xhtml:link rel="alternate" hreflang="fr" href="/fr"/> -->"""
+    second = '<xhtml:link rel="alternate" media="handheld" href="/m"/><xhtml:link rel="alternate" hreflang="it"/>'
+    document = read(f"<urlset><url>{first}<loc>{A}</loc></url><url><loc>{B}</loc>{second}</url></urlset>")
+    assert [(link.kind, link.target_url, link.hreflang, link.text) for link in document.links] == [
+        ("sitemap", A, None, None),
+        ("sitemap", B, None, None),
+        ("alternate", "http://a.test/de?a=1&b=2", "de", A),
+        ("alternate", "http://a.test/", "x-default", A),
+    ]
+
+
+def test_hreflang_links_cost_a_full_sitemap_no_entry():
+    entry = '<url><loc>/{}</loc><link rel="alternate" hreflang="de" href="/de"/></url>'
+    document = read(f"<urlset>{''.join(map(entry.format, range(50_000)))}</urlset>")
+    assert (len(document.links), document.error) == (100_000, None)

@@ -16,6 +16,9 @@ from linklake.parse.opt_outs import opt_outs
         ({"tdm-reservation": "1, 1"}, [("robots", "noai")], ["noai", "tdm-reservation"]),
         ({"tdm-reservation": "0"}, [("tdm-reservation", " 1")], ["tdm-reservation"]),
         ({"tdm-reservation": "0"}, [("tdm-reservation", "10")], []),
+        ({"tdm-reservation": "1"}, [("tdm-reservation", "0")], []),
+        ({"content-signal": "search=yes,AI-Train = no, ai-input=nope"}, [], ["ai-train=no"]),
+        ({"content-usage": "train-ai=y;allow=n, search=n;x, bots"}, [], ["search=n"]),
     ],
 )
 def test_opt_outs(headers, metas, found):

@@ -2,9 +2,9 @@
 
 import pytest
 
-from linklake.crawling.documents import read_document
-from linklake.crawling.page_rows import ReadPage, page_tables
-from linklake.fetch.http import Reply
+from linklake.crawling.rows.documents import read_document
+from linklake.crawling.rows.page_rows import ReadPage, page_tables
+from linklake.fetch.http.client import Reply
 from linklake.frontier.request import CrawlRequest
 from linklake.lake.schema import LINKS, PAGE_PARTS
 from linklake.parse.directives import directives, join_lines

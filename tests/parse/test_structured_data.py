@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from linklake.parse.structured_data import read_structured_data
+from linklake.parse.tree import Tree
 
 URL = "http://shop.test/oars/ash"
 OAR = '{"@type": "Product", "name": "Oar"}'
@@ -17,7 +18,7 @@ def script(text, media_type="application/ld+json"):
 
 
 def items(html):
-    found = read_structured_data(URL, html)
+    found = read_structured_data(URL, Tree(html))
     return [(item.format, item.type, json.loads(item.data.encode(), parse_constant=pytest.fail)) for item in found]
 
 
@@ -103,10 +104,37 @@ def test_microdata():
 def test_microdata_that_refers_to_itself_stays_small():
     names = " ".join(f"n{n}" for n in range(12))
     html = "".join(f'<p id={name} itemscope itemprop="a b" itemref="{names}"></p>' for name in names.split())
-    assert 0 < sum(len(item.data) for item in read_structured_data(URL, html)) < 20_000
+    assert 0 < sum(len(item.data) for item in read_structured_data(URL, Tree(html))) < 20_000
 
 
 def test_open_graph():
     html = "<meta property=og:type content=article><meta name=OG:image content=a><meta property=og:image content=b>"
     assert items(html) == [("opengraph", "article", {"og:type": "article", "og:image": ["a", "b"]})]
     assert items("<meta name=description content=a><meta property=og:title>") == []
+
+
+def test_type_and_id_stand_for_the_keywords():
+    offer, size = {"type": "Offer", "id": "#o"}, {"type": "small", "@type": "Size"}
+    ((_, name, data),) = items(script(json.dumps({"type": "Product", "offers": [offer], "size": size})))
+    assert (name, data["offers"], data["size"]) == ("Product", [offer | {"@type": "Offer", "@id": "#o"}], size)
+
+
+@pytest.mark.parametrize(
+    ("written", "whole"), [("#oar", f"{URL}#oar"), ("/1", "http://shop.test/1"), (" urn:isbn:1 ", "urn:isbn:1")]
+)
+def test_an_itemid_is_a_url(written, whole):
+    assert items(f"<p itemscope itemid='{written}'>")[0][2] == {"@id": whole}
+
+
+@pytest.mark.parametrize(
+    ("tags", "data"),
+    [
+        ("=a :width=1", {"": "a", ":width": "1"}),
+        ("=a =b :width=2 =c", {"": ["a", "b", "c"], ":width": [None, "2", None]}),
+        (":width=1 =a :url=a", {"": "a", ":url": "a", ":width": "1"}),
+        (":url=a :url=b :alt=B", {"": ["a", "b"], ":url": ["a", "b"], ":alt": [None, "B"]}),
+    ],
+)
+def test_a_sub_property_stays_with_its_image(tags, data):
+    html = "".join("<meta property=og:image{} content={}>".format(*tag.split("=")) for tag in tags.split())
+    assert items(html)[0][2] == {f"og:image{name}": value for name, value in data.items()}

@@ -1,14 +1,22 @@
 """`extract` over stored pages, beside the same flags on a crawl."""
 
+import re
+from types import SimpleNamespace
+
 import duckdb
 import pytest
 
 import linklake
+from linklake.lake.schema import CONTENTS
+from linklake.scraping.page import Page
+from linklake.scraping.scraper import Scraper
+from linklake.settings import Settings
 from support.forking import forked_workers
 from support.lakes import Crawled
 from support.listings import cached
 from support.processes import background, cli, until
 from support.web import HTML, Reply, page, plain
+from support.written import write_lake
 
 PROSE = "The kettle boils a litre of water in three minutes, and switches itself off when it is done. " * 4
 SETTINGS = {"select": {"price": ".price::text", "image": "img", "typo": ".prize"}, "content": True}
@@ -49,12 +57,12 @@ def results(lake):
 def test_extract_gives_what_the_flags_give_a_crawl_and_makes_no_request(web, lake, tmp_path):
     site, later = shop(web), Crawled(tmp_path / "later")
     lake.crawl(site, store="text/*", extractor=title, **SETTINGS)
-    before = later.crawl(site, store="text/*").snapshot("* exclude (fields)")
+    before = later.crawl(site, store="text/*").snapshot("* exclude (fields, selectors)")
     site.hits.clear()
     for _ in range(2):
         assert extract(later, extractor=title, **SETTINGS) == lake.summary.extracted
         assert results(later) == results(lake)
-    assert (site.hits, later.snapshot("* exclude (fields)")) == ([], before)
+    assert (site.hits, later.snapshot("* exclude (fields, selectors)")) == ([], before)
     for table, rows in {"pages": 6, "records": 5, "contents": 4, "crawls": 1}.items():
         assert duckdb.sql(f"select count(*) from '{later.path}/tables/{table}/*.parquet'").fetchall() == [(rows,)]
 
@@ -108,7 +116,7 @@ def test_a_paused_crawl_is_read_and_then_resumed(web, lake):
     assert extracted.selectors["text"].pages == paused.pages
     lake.crawl(site, select={"text": "p"}, extractor=title, content=True)
     counts = "select count(fields), (select count(*) from records), (select count(*) from contents) from pages"
-    assert (lake.sql(counts), len(site.pages_requested)) == ([(12, 12, 12)], 12)
+    assert (lake.sql(counts), len(site.pages_requested)) == ([(12, 12, 12)], 12 + 1)  # with tdmrep.json
 
 
 def test_a_kill_leaves_the_old_results_whole(web, lake, tmp_path):
@@ -165,15 +173,52 @@ def test_an_extractor_is_told_of_a_cut_body(web, lake):
 def test_the_links_of_a_document_resolve_against_the_url_that_it_is_shown_under(web, lake):
     guide = Reply(f'<main><p>{PROSE}<a href="install">Install</a> it first.</p></main>')
     site = web.site({"/": page("/v10/guide", "/v2/guide"), "/v10/guide": guide, "/v2/guide": guide})
-    extract(lake.crawl(site, max_depth=1), content=True)
+    assert "tdmrep.json" in str(extract(lake.crawl(site, max_depth=1), content=True))
     assert f"({site / 'v2/install'})" in lake.by_url("documents")[site / "v2/guide"]["markdown"]
 
 
-def test_a_lake_that_duckdb_cannot_write_to_is_refused_by_name_and_can_be_read(web, lake, tmp_path):
-    site = web.site().tree(2)
-    moved = Crawled(lake.crawl(site).path.rename(tmp_path / "what?"))
-    site.hits.clear()
-    for run in (lambda: moved.crawl(site), lambda: extract(moved, content=True)):
-        with pytest.raises(linklake.UsageError, match="question mark"):
-            run()
-    assert (site.hits, moved.column("select count(*) from all_pages")) == ([], [2])
+def test_equal_bodies_each_have_their_own_links(web, lake):
+    guide = Reply(f'<main><p>{PROSE}<a href="install">Install</a> or <a href="/help">ask</a>.</p></main>')
+    site = web.site({"/": page("/v1/guide", "/v2/guide"), "/v1/guide": guide, "/v2/guide": guide})
+
+    def links(rows):
+        found = lake.sql(f"select url, markdown from {rows} where url like '%guide'")
+        return {url.removeprefix(site.url): re.findall(r"]\((.*?)\)", text) for url, text in found}
+
+    own = {f"{version}/guide": [site / f"{version}/install", site / "help"] for version in ("v1", "v2", "v3")}
+    joined = "pages join contents using (content_hash)"
+    lake.crawl(site, max_depth=1, content=True)
+    assert links("page_contents") == {path: own[path] for path in ("v1/guide", "v2/guide")}
+    assert links(joined) == {path: ["./install", site / "help"] for path in ("v1/guide", "v2/guide")}
+    site.routes |= {"/": page("/v3/guide"), "/v3/guide": guide}
+    lake.crawl(site, max_depth=1, content=True)
+    assert links("page_contents") == links("documents") == links(joined) == {"v3/guide": own["v3/guide"]}
+
+
+@pytest.mark.parametrize("base", ["", "../up/", "/root/", "//cdn.test/a/", "https://fixed.test/a/", "?base"])
+def test_a_body_gives_each_url_what_reading_it_there_would(tmp_path, base):
+    hrefs = ["x", "./", "../y#z", "../../../../top", "/r?a=(1)", "//b.test/p", "?q", "#f", "", "a:b/../c", "./a:b", "é"]
+    hrefs += ["http://a.test/v1/fixed", "mailto:a@b.test", ".//twice", "x/../../w"]
+    links = "".join(f'<a itemprop="url" href="{href}">link</a> and {PROSE}' for href in hrefs)
+    html = f'<base href="{base}"><main itemscope><p>{PROSE}<code>a](x)</code> "x" {links}</p></main>'
+    urls = ["http://a.test/v1/g", "https://c.test:8443/a/b/(c)/d?e=/f|g", "http://a.test/", "http://a.test/v1/g?p"]
+
+    def read(url):
+        scraper = Scraper(1, Settings(content=True), SimpleNamespace(parse=lambda _, call: call()))
+        scraper.scrape(Page(url, 200, {"content-type": "text/html"}, html.encode()), "hash", False, None)
+        return scraper.tables()[CONTENTS].to_pylist()[0]
+
+    pages = [{"url": url, "status": 200, "content_hash": "hash"} for url in urls]
+    write_lake(tmp_path, pages=pages, contents=[read(urls[0])])
+    with (lake := Crawled(tmp_path)).unchanging():
+        assert dict(lake.sql("select url, markdown from page_contents")) == {url: read(url)["markdown"] for url in urls}
+        assert dict(lake.sql("select url, data from structured_data")) == {u: read(u)["items"][0]["data"] for u in urls}
+
+
+def test_a_field_is_compared_only_if_its_selector_is_the_same(web, lake):
+    site = web.site({"/": Reply("<title>t</title><b class=a data-n=1></b><b class=b data-n=2></b>")})
+    lake.crawl(site, select={"n": ".a::attr(data-n)"})
+    site["/"] = Reply("<title>t</title><b class=a data-n=1></b><b class=b data-n=3></b>")
+    assert lake.crawl(site, select={"n": ".b::attr(data-n)"}).sql("from changes") == []
+    extract(lake, 1, select={"n": ".b::attr(data-n)"})
+    assert lake.sql("select before, after from changes") == [("n: 2", "n: 3")]

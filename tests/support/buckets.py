@@ -7,6 +7,7 @@ import contextlib
 import http.client
 import http.server
 import os
+import re
 import socket
 import sys
 import threading
@@ -60,6 +61,7 @@ class Call(NamedTuple):
     method: str
     target: str
     headers: dict
+    body: bytes
 
 
 class Store(http.server.ThreadingHTTPServer):
@@ -77,6 +79,7 @@ class Store(http.server.ThreadingHTTPServer):
         self.calls, self.bytes_read, self.bytes_written = [], 0, 0
         self.fault, self.latency = lambda call: None, 0.0
         self.clock_ahead = 0  # seconds added to each reply's Date, by which a lease seems older
+        self.ignores_delete_conditions = False  # as MinIO does
         self._patch = mock.patch.dict(os.environ, self.env)
         with self._patch:
             Store.session = getattr(Store, "session", None) or botocore.session.get_session()
@@ -130,7 +133,11 @@ class Relay(http.server.BaseHTTPRequestHandler):
         store, size = self.server, int(self.headers.get("Content-Length", 0))
         if len(body := self.rfile.read(size)) < size:
             raise ConnectionResetError
-        call = Call(self.command, self.path, {k.lower(): v for k, v in self.headers.items() if k.lower() != "expect"})
+        sent = {name.lower(): value for name, value in self.headers.items() if name.lower() != "expect"}
+        if store.ignores_delete_conditions and "?delete" in self.path:
+            body = re.sub(rb"<ETag>.*?</ETag>", b"", body)
+            sent["content-length"] = len(body)
+        call = Call(self.command, self.path, sent, body)
         store.calls.append(call)
         time.sleep(store.latency)
         is_known = f"Credential={KEY}/" in call.headers.get("authorization", "")

@@ -21,7 +21,7 @@ HIDDEN = {"commands": ["pandas"], "workers": ["numpy", "pandas"]}  # as the real
 PRELOADED = {
     "commands": """linklake.api linklake.flows.crawl linklake.flows.monitor linklake.analysis.ranks prefect.flow_engine
         prefect.task_engine tldextract distributed""",
-    "workers": "linklake.fetch.fetcher linklake.crawling.extraction linklake.sites.profile tldextract",
+    "workers": "linklake.fetch.fetcher linklake.crawling.rows.extraction linklake.sites.profile tldextract",
 }
 READ_AT_START = ("PYTHON", "PREFECT_", "DASK_", "LC_", "LANG", "TZ", "HOME")
 
@@ -31,6 +31,8 @@ def serve(kind, listener):
     while sys.stdin not in select.select([listener, sys.stdin], [], [])[0]:  # which closes when pytest ends
         for module in PRELOADED[kind].split():  # not before, since many runs of pytest start no program
             importlib.import_module(module)
+        if (duckdb := sys.modules.get("duckdb")) and duckdb.__version__.startswith("1."):
+            duckdb.execute("set threads = 1")  # DuckDB 1 starts threads on import, and a fork would lack them
         gc.freeze()
         with listener.accept()[0] as client:
             if not os.fork():

@@ -26,7 +26,7 @@ def fork_servers(folder):
     """One for commands, and one for linklake's workers, which must not have numpy."""
     os.environ["FORK_SERVERS"] = str(folder)
     with contextlib.ExitStack() as stack:
-        for kind, settings in [("commands", {}), ("workers", pool.ENVIRONMENT | pool.MALLOC[pool.PARSER])]:
+        for kind, settings in [("commands", {}), ("workers", pool.ENVIRONMENT | pool.MALLOC)]:
             with socket.create_server(f"{folder}/{kind}", family=socket.AF_UNIX) as listener:
                 command = [sys.executable, HERE / "fork_server.py", kind, str(listener.fileno())]
                 options = {"stdin": subprocess.PIPE, "pass_fds": [listener.fileno()], "process_group": 0}

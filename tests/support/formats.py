@@ -12,8 +12,9 @@ from pathlib import Path
 import linklake
 from linklake.analysis.connection import open_catalog
 from linklake.analysis.dictionary import relations
-from linklake.lake.layout import FORMAT, Lake
-from linklake.lake.schema import TABLES
+from linklake.lake.checksums import from_json, to_json
+from linklake.lake.layout import Lake
+from linklake.lake.schema import FORMAT, TABLES
 from support.lakes import Crawled
 from support.listings import FEED_TAG, rss, sitemap
 from support.processes import ROOT, background, until
@@ -36,16 +37,20 @@ def fingerprint(lake, name, columns):
     return list(lake.sql(f"select count(*), md5(string_agg({row}, '' order by {row})) from {name}")[0])
 
 
-def copy_fixture(name, lake, age=0):
-    """Copy a lake as if its robots.txt files had been read `age` seconds ago, and return its recorded contents."""
+def copy_fixture(name, lake):
+    """Copy a lake as if its robots.txt files had just been read, and return its recorded contents."""
     shutil.copytree(FIXTURES / name, lake.path)
+    age_robots(lake, 0)
+    return json.loads((FIXTURES / f"{name}.json").read_text())
+
+
+def age_robots(lake, age):
     for path in lake.path.glob("hosts/*.json"):
-        entry = json.loads(path.read_text())
+        entry = from_json(path.read_bytes())
         entry["at"] = time.time() - age
         for robots in (robots for host in entry["hosts"].values() for robots in host["robots"].values()):
             robots["read_at"] = entry["at"]
-        path.write_text(json.dumps(entry))
-    return json.loads((FIXTURES / f"{name}.json").read_text())
+        path.write_bytes(to_json(entry))
 
 
 def url_record(page):
@@ -62,7 +67,7 @@ def make(lake):
         site.hits.clear()
         with background("crawl", site.url, "--lake", lake.path, "--proxy", web.proxy, "--max-depth", "none"):
             until(lambda: len(site.hits) > 6)
-    for path in [lake.path / ".lock", *lake.path.rglob("plan.pickle")]:
+    for path in [lake.path / ".lock", *lake.path.glob(".*.held"), *lake.path.rglob("plan.pickle")]:
         path.unlink()
     shutil.rmtree(next(lake.path.glob(".work/*/frontier")))
 

@@ -3,7 +3,7 @@
 import itertools
 
 from linklake.crawling.commands import crawl_spec
-from linklake.crawling.link_rows import LinkRows
+from linklake.crawling.rows.link_rows import LinkRows
 from linklake.frontier.dedupe import Deduper
 from linklake.frontier.planning import Planner
 from linklake.frontier.request import Answer
@@ -25,8 +25,8 @@ class BareFrontier:
     def __init__(self, folder, seeds, **settings):
         rules = crawl_spec(seeds, Settings(**{"max_depth": None, "scope": "any", "workers": 1} | settings)).rules()
         lake = Lake(folder)
-        lake.own_manifest = recover(lake)
-        self.frontier = Frontier(lake, 1, rules, lambda origin: None)
+        recover(lake, trusting=True)
+        self.frontier = Frontier(lake, 1, rules, {})
         if not self.frontier.settled.revision:
             self.frontier.add_seeds(seeds, listing=False)
         self.planner = Planner(self.frontier)
@@ -49,7 +49,7 @@ class BareFrontier:
 
     def step(self, answers=(), per_host=3):
         """Do all that the answers allow, and return the next requests."""
-        self.deduper.record(answers)
+        self.frontier.record(answers, [])
         self.selector.received(answer.url for answer in answers)
         while self.deduper.settle() or self.planner.plan() or self._next_level() or self.deduper.look_ahead():
             pass

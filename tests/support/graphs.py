@@ -14,14 +14,14 @@ class Node(NamedTuple):
     disallowed: bool = False
 
 
-def random_graph(chance, origins, size):
-    """Each site's pages link mostly to each other. A fifth redirect, and robots.txt disallows each /1."""
+def random_graph(chance, origins, size, redirecting=0.2):
+    """Each site's pages link mostly to each other. Some redirect, and robots.txt disallows each /1."""
     pages = {origin: [f"{origin}/{n or ''}" for n in range(size)] for origin in origins}
     everywhere = [url for urls in pages.values() for url in urls]
     graph = {}
     for urls in pages.values():
         for url in urls:
-            redirects = chance.random() < 0.2 and url != urls[0]
+            redirects = chance.random() < redirecting and url != urls[0]
             count = 1 if redirects else chance.randint(1, 5)
             targets = [chance.choice(chance.choice([urls, urls, everywhere])) for _ in range(count)]
             graph[url] = Node(targets, redirects, url == urls[1])

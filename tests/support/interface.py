@@ -12,17 +12,17 @@ from pkgutil import resolve_name
 from unittest import mock
 
 import linklake
+from linklake import charts
 from linklake.analysis.connection import open_catalog
 from linklake.analysis.dictionary import relations
 from linklake.cli.main import COMMANDS, run
 from linklake.lake.layout import Lake
 from linklake.lake.lock import writing
 
-FLOWS = ["crawl", "discover", "monitor", "save", "urls"]
+FLOWS = ["census", "crawl", "discover", "monitor", "save", "urls"]
 NOTEBOOK_IMPORTS = [
+    *(f"linklake.charts.{name}" for name in charts.__all__),
     "linklake.demo.lake.your_lake_or_demo",
-    "linklake.report.charts.bars",
-    "linklake.report.charts.domain_graph",
 ]
 MACRO_CALLS = {"changes_between": "from changes_between(1, 2)", "site_of": "select site_of('') as site"}
 

@@ -22,6 +22,11 @@ class Crawled:
             self.summary = linklake.crawl(urls, **settings)
         return self
 
+    def census(self, *seeds, **settings):
+        with forked_workers():
+            self.summary = linklake.census(seeds, **{"lake": self.path, "delay": 0, "workers": 1} | settings)
+        return self
+
     def sql(self, query):
         return self._ask(query)[1]
 

@@ -14,6 +14,7 @@ class Relay(socketserver.ThreadingTCPServer):
         self.target, self.is_cut, self.sockets = ("127.0.0.1", port), False, []
         self.cut_at = None  # bytes, in a request, that cut the relay
         self.drop_at = None  # bytes, in either direction, that end their connection alone
+        self.refuse = lambda request: None  # bytes to answer a request with, in place of the server
         self.port = self.server_address[1]
         threading.Thread(target=self.serve_forever, args=[0.05], daemon=True).start()
 
@@ -47,6 +48,9 @@ class Connection(socketserver.BaseRequestHandler):
                     self.server.cut()
                 if self.server.drop_at and self.server.drop_at in data:
                     source.shutdown(socket.SHUT_RDWR)
+                    break
+                if source is self.request and (answer := self.server.refuse(data)):
+                    source.sendall(answer)
                     break
                 sink.sendall(data)
             sink.shutdown(socket.SHUT_WR)

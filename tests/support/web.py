@@ -19,6 +19,7 @@ class Hit:
     start: float
     end: float = 0.0  # just before the reply was sent
     status: int = 0
+    body: bytes = b""
 
 
 @dataclass
@@ -74,7 +75,7 @@ class Site:
     def __init__(self, host, origin, routes):
         self.host, self.origin, self.routes = host, origin, dict(routes)
         self.url = origin + "/"
-        self.hits = []
+        self.hits, self.tls = [], None
         self.default = plain("not found", 404)
 
     def __truediv__(self, path):
@@ -122,6 +123,14 @@ class Server(socketserver.ThreadingTCPServer):
 
 class Handler(socketserver.StreamRequestHandler):
     disable_nagle_algorithm = True
+    site = None  # at the other end of a tunnel
+
+    def tunnel(self, site, _):
+        self.wfile.write(Reply("", 200 if site.tls else 502).encode())
+        if site.tls:
+            self.site, self.connection = site, site.tls.wrap_socket(self.request, server_side=True)
+            self.rfile, self.wfile = self.connection.makefile("rb"), self.connection.makefile("wb", 0)
+            self.handle()
 
     def setup(self):
         if self.server.tls:
@@ -129,11 +138,19 @@ class Handler(socketserver.StreamRequestHandler):
         super().setup()
 
     def handle(self):
+        if self.rfile.peek(1)[:1] == b"\x16":  # a TLS handshake, on a port without TLS
+            self.wfile.write(plain("", 400).encode())
+            return
         while first := self.rfile.readline().decode("latin-1"):
             lines = iter(lambda: self.rfile.readline().decode("latin-1").strip(), "")
             headers = {name.lower(): value.strip() for name, _, value in (line.partition(":") for line in lines)}
-            site, path = self.server.find(first.split(" ")[1])
+            method, target, *_ = first.split(" ")
+            if method == "CONNECT":
+                self.tunnel(*self.server.find(f"https://{target.removesuffix(':443')}/"))
+                return
+            site, path = (self.site, target) if self.site else self.server.find(target)
             hit = Hit(site.host, path, headers, time.monotonic())
+            hit.body = self.rfile.read(int(headers.get("content-length", 0)))
             site.hits.append(hit)
             route = site.routes.get(path, site.default)
             reply = route(hit) if callable(route) else route
@@ -151,11 +168,13 @@ class Web:
 
     def __init__(self):
         self.servers, self.named, self.sites = [], {}, []
+        self.unknown = plain("not found", 404)  # the proxy's answer for a name that has no site
         self.proxy = f"http://127.0.0.1:{self._listen('127.0.0.1', self._find_named)}"
 
     def site(self, routes=(), name=None, host=None, tls=None):
         if name:
-            site = self.named[name] = Site(name.partition(":")[0], f"http://{name}", routes)
+            site = Site(name.partition(":")[0], f"http{'s' if tls else ''}://{name}", routes)
+            self.named[site.origin if tls else name], site.tls = site, tls
         else:
             host = host or next(addresses)
             port = self._listen(host, lambda target: (site, target), tls)
@@ -172,8 +191,12 @@ class Web:
             server.server_close()
 
     def _find_named(self, target):
-        _, _, name, path = target.split("/", 3)
-        return self.named.get(name) or self.site(name=name), "/" + path
+        scheme, _, name, path = target.split("/", 3)
+        if scheme == "https:":
+            return self.named.get(f"https://{name}") or Site(name, "", {}), "/"
+        if name not in self.named:
+            self.site(name=name).default = self.unknown
+        return self.named[name], "/" + path
 
     def _listen(self, host, find, tls=None):
         server = Server((host, 0), Handler)

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from linklake.urls.domains import split_host
 from linklake.urls.normalize import host_of, normalize
+from linklake.urls.parameters import Parameters
 from support.shared import public
 
 TOKEN = "0123456789abcdef0123456789abcdef"
@@ -23,6 +24,7 @@ TOKEN = "0123456789abcdef0123456789abcdef"
         ("/caf%c3%A9%2/%zab%%aFe?%0a", "http://a.test/caf%C3%A9%2/%zab%%AFe?%0A"),
         ("/p?", "http://a.test/p?"),
         ("/p?utm_medium=x", "http://a.test/p"),
+        ("/p?&utm_medium=x&", "http://a.test/p"),
         ("/p;jsessionid=A1.node?x=1&PHPSESSID=abc", "http://a.test/p?x=1"),
         ("/(S(lit3py55t21z5v55vlm25s55))/p.aspx", "http://a.test/p.aspx"),
         (f"/p?sid={TOKEN}&t=5", "http://a.test/p?t=5"),
@@ -38,7 +40,10 @@ def test_normal_form(href, expected):
 
 
 def test_session_ids_can_be_kept():
-    assert normalize(f"http://a.test/?sid={TOKEN}&utm_x=1", keep_session_ids=True) == f"http://a.test/?sid={TOKEN}"
+    assert (
+        normalize(f"http://a.test/?sid={TOKEN}&utm_x=1", parameters=Parameters(keeps_session_ids=True))
+        == f"http://a.test/?sid={TOKEN}"
+    )
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,8 @@ from typing import NamedTuple
 from linklake.analysis.wording import count
 from linklake.lake.catalog import Catalog
 
+WITHOUT_CONTENT = "(settings ->> 'content') is distinct from 'true'"
+
 
 class Matches(NamedTuple):
     pages: int
@@ -22,12 +24,14 @@ class Outcome(NamedTuple):
 
 @dataclass(frozen=True)
 class Extracted:
-    """`selectors` and `extractors` are by name. The other two count pages, and are None without --content."""
+    """`selectors` and `extractors` are by name. The next two count pages, and are None without --content."""
 
     selectors: dict[str, Matches] = field(default_factory=dict)
     extractors: dict[str, Outcome] = field(default_factory=dict)
     with_main_text: int | None = None
     unreadable: int | None = None
+    lacks_tdmrep: bool = field(default=False, compare=False)
+    with_technologies: int | None = None  # pages, after `extract --census`
 
     def lines(self) -> Iterator[str]:
         for name, matches in self.selectors.items():
@@ -48,20 +52,37 @@ class Extracted:
             yield f"Found main text on {count(self.with_main_text, 'page')}; see the view documents."
         if self.unreadable:
             yield f"Warning: --content could not read {count(self.unreadable, 'page')}; see contents.error."
+        if self.with_technologies is not None:
+            yield f"Found technologies on {count(self.with_technologies, 'page')}; see the view technologies."
+        if self.lacks_tdmrep:
+            yield "Warning: opt_outs may lack what tdmrep.json says. A crawl with --content --reuse 7d reads it."
 
     def __str__(self) -> str:
         return "\n".join(self.lines())
 
 
 def count_extracted(
-    catalog: Catalog, crawl_ids: Collection[int], selectors: Collection[str], extractors: Collection[str], content: bool
+    catalog: Catalog,
+    crawl_ids: Collection[int],
+    selectors: Collection[str],
+    extractors: Collection[str],
+    content: bool,
+    census: bool = False,
 ) -> Extracted:
     mine = f"where crawl_id in ({', '.join(map(str, crawl_ids))})"
+    with_main_text, unreadable = _contents(catalog, mine) if content else (None, None)
     return Extracted(
         {name: _matches(catalog, mine, name) for name in selectors},
         {name: _outcome(catalog, mine, name) for name in extractors},
-        *(_contents(catalog, mine) if content else ()),
+        with_main_text,
+        unreadable,
+        content and bool(catalog.rows(f"select 1 from crawls {mine} and {WITHOUT_CONTENT}")),
+        _with_technologies(catalog, mine) if census else None,
     )
+
+
+def _with_technologies(catalog: Catalog, mine: str) -> int:
+    return int(catalog.execute(f"select count(*) from all_pages {mine} and len(technologies) > 0").fetchall()[0][0])
 
 
 def _matches(catalog: Catalog, mine: str, name: str) -> Matches:
@@ -82,7 +103,7 @@ def _outcome(catalog: Catalog, mine: str, name: str) -> Outcome:
     return Outcome(*catalog.execute(query, [name]).fetchall()[0])
 
 
-def _contents(catalog: Catalog, mine: str) -> tuple[int, ...]:
+def _contents(catalog: Catalog, mine: str) -> tuple[int, int]:
     return catalog.execute(f"""
         select count(*) filter (has_text), count(error)
         from (select content_hash from all_pages {mine} and status < 300)

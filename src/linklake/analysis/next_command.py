@@ -13,12 +13,15 @@ MOST_TYPED_SEEDS = 3
 DAY = 86400
 BUDGETS = ("max_pages", "max_pages_per_host")
 GIVEN_UP = ("host_down", "robots_unreachable")
+# A bare domain must stay bare, or it would be tried over https alone.
+AS_TYPED = "if(contains(seed_inputs[list_position(seed_urls, seed)], '://') is false, seed[9:], seed)"
 
 
 def next_command(catalog: Catalog, crawl_id: int, skipped: Mapping[str, int]) -> str | None:
     """A sentence that ends in the command. None if no limit cut the crawl short, and nothing is worth another try."""
     (crawl,) = catalog.rows(f"""
-        select kind, state, seeds[:{MOST_TYPED_SEEDS + 1}] as seeds, settings, oldest, failures
+        select kind, state, list_transform(seeds[:{MOST_TYPED_SEEDS + 1}], lambda seed: {AS_TYPED}) as seeds,
+            settings, oldest, failures
         from crawls, (
             select epoch(min(fetched_at)) as oldest,
                 count(*) filter (status is null or status >= 500 or status in (408, 429)) as failures
@@ -48,7 +51,7 @@ def _can_be_written_out(stored: Mapping[str, Any]) -> bool:
 
 
 def _seeds(crawl_id: int, seeds: list[str]) -> list[str]:
-    query = f"select unnest(seeds) from crawls where crawl_id = {crawl_id}"
+    query = f"select unnest(coalesce(seed_inputs, seeds)) from crawls where crawl_id = {crawl_id}"
     return seeds if len(seeds) <= MOST_TYPED_SEEDS else ["--seed-query", query]
 
 

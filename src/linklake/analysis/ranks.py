@@ -7,21 +7,23 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
 
-from linklake.analysis.connection import open_catalog
+from linklake.analysis.connection import AnalysisCatalog
 from linklake.analysis.graphs import communities, components, graph_of, harmonic, in_degrees, pagerank
-from linklake.lake.catalog import Catalog, statement
+from linklake.lake import memory
+from linklake.lake.catalog import Catalog, open_database, statement
 from linklake.lake.layout import Lake
 from linklake.lake.schema import DOMAIN_RANKS, HOST_RANKS, PAGE_RANKS, Table
 
-MEMORY, MEMORY_PER_PAGE = 120_000_000, 200  # bytes for DuckDB besides twice the URLs; it puts the rest on disk
+MEGABYTES, BYTES_PER_PAGE = 120, 200  # for DuckDB, besides twice the URLs; it puts the rest on disk
 ROWS_AT_ONCE = 100_000
 
 
-def rank_lake(lake: Lake, since: int = 0) -> dict[Table, list[pa.Table]]:
+def rank_lake(lake: Lake, since: int = 0, crawl: int | None = None) -> dict[Table, list[pa.Table]]:
     """The rows of page_ranks, host_ranks and domain_ranks, the highest first. No crawl before `since` is read."""
-    catalog = open_catalog(lake, since, memory_limit=f"{MEMORY} bytes", preserve_insertion_order=False)
+    database = open_database(megabytes=MEGABYTES, preserve_insertion_order=False)
+    catalog = AnalysisCatalog(lake, database, since=since, crawl=crawl)
     with catalog.connection, catalog.joining_as_written():
-        ranked = {PAGE_RANKS: rank_pages(catalog), **rank_hosts_and_domains(catalog)}
+        ranked = catalog.retrying(lambda: {PAGE_RANKS: rank_pages(catalog), **rank_hosts_and_domains(catalog)})
     return {table: _sorted_pieces(rows, table.names[0]) for table, rows in ranked.items()}
 
 
@@ -33,8 +35,8 @@ def _sorted_pieces(rows: pa.Table, name: str) -> list[pa.Table]:
 
 
 def rank_pages(catalog: Catalog) -> pa.Table:
-    ((size,),) = catalog.execute(f"select sum({MEMORY_PER_PAGE} + 2 * strlen(url)) from pages").fetchall()
-    catalog.execute(f"set memory_limit = '{MEMORY + (size or 0)} bytes'")
+    ((size,),) = catalog.execute(f"select sum({BYTES_PER_PAGE} + 2 * strlen(url)) from pages").fetchall()
+    memory.raise_limit(catalog.connection, MEGABYTES * memory.MEGABYTE + (size or 0))
     catalog.execute("set arrow_large_buffer_size = true")  # Arrow's usual strings hold 2 GB in all
     catalog.execute(statement("analysis/page_graph"))
     urls = catalog.query("select url from nodes order by id").to_arrow_table()["url"]

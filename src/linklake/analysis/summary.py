@@ -5,12 +5,16 @@ import shlex
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from linklake.analysis.census import CensusCounts, count_census
 from linklake.analysis.extracted import Extracted, count_extracted
+from linklake.analysis.hints import hints
 from linklake.analysis.next_command import next_command
+from linklake.analysis.site_results import SiteResult, in_words, unseen_sites
 from linklake.analysis.wording import count
 from linklake.lake.catalog import Catalog
 from linklake.lake.lock import is_busy
 from linklake.location import Location
+from linklake.urls.normalize import host_of
 
 REASONS = {
     "scope": "outside the scope; widen it with --scope",
@@ -26,7 +30,8 @@ REASONS = {
     "trap": "too long, or made up by the site without end; see --no-traps",
     "too_many_redirects": "at the end of too many redirects",
     "private_address": "on a private address; see --allow-private",
-    "host_down": "on a host that stopped answering, or asked us to stay away",
+    "host_down": "on a host that stopped answering, or turned the crawler away",
+    "max_requests": "on a host that has had all the requests that a census makes",
 }
 PAUSES: dict[str | None, str] = {
     "max_time": "was paused by --max-time",
@@ -67,12 +72,16 @@ class Summary:
     failure: str | None  # what happened to the first seed, if nothing could be fetched
     ahead: int = 0  # pages that are stored, but whose level has not settled
     unused: int = 0  # pages that were fetched ahead, and fell outside a budget
-    given_up: tuple[str, ...] = ()  # the hosts that stopped answering, and the seeds' hosts that never did
+    given_up: tuple[str, ...] = ()  # the hosts of the unseen sites, and the others that stopped answering
     warnings: tuple[str, ...] = ()
+    hints: tuple[str, ...] = ()  # each names a flag that would have done better
     flaws: dict[str, int] = field(default_factory=dict)  # pages with a good status that were not read whole, by cause
     reused: int = 0  # pages that were taken from the lake
     extracted: Extracted = field(default_factory=Extracted)
     next_command: str | None = None
+    unseen: tuple[SiteResult, ...] = ()  # the seeds' sites that turned the crawler away, or were down
+    census: CensusCounts | None = None  # under --census
+    only_census: bool = False  # so that dead sites and unfollowed links are nothing to remark on
 
     @property
     def unreached(self) -> int:
@@ -84,16 +93,28 @@ class Summary:
         return causes and f"{count(sum(self.flaws.values()), 'page')} could not be read in full: {causes}."
 
     def lines(self) -> list[str]:
+        if self.census and self.only_census:
+            query = "select state, count(*) from census group by all order by 2 desc"
+            state = "finished" if self.state == "finished" and not self.skipped.get("max_pages") else None
+            return [
+                f"Crawl {self.crawl_id} {state or self._state_in_words()}.",
+                *self.census.lines(),
+                *self.extracted.lines(),
+                self._try(query),
+            ]
         statuses = ", ".join(f"{count:,} {status}" for status, count in self.statuses.items())
         lines = [
             f"{self._hosts_given_up()}Crawl {self.crawl_id} {self._state_in_words()}.",
+            *([f"Not seen: {in_words(self.unseen)}."] if self.unseen else []),
             f"Fetched {count(self.pages, 'page')} on {count(self.hosts, 'host')} to depth {self.depth}, "
             f"with {count(self.links, 'link')}" + (f": {statuses}." if statuses else "."),
         ]
         lines += [f"Reused {self.reused:,} of them from the lake, with no request."] if self.reused else []
         lines += [self.flaws_in_words] if self.flaws else []
         lines += [f"Warning: {warning}" for warning in self.warnings]
+        lines += self.hints
         lines += self.extracted.lines()
+        lines += self.census.lines() if self.census else []
         if self.pending and self.state != "abandoned":
             lines.append(f"Pending: {count(self.pending, 'URL')}.")
         if self.ahead:
@@ -105,9 +126,11 @@ class Summary:
             lines += [f"  {number:>7,} {reason}: {REASONS[reason]}" for reason, number in self.skipped.items()]
         lines += [self.next_command] if self.next_command else []
         if self.pages and self.state != "failed":
-            query = "select status, depth, count(*) from pages group by all order by all"
-            lines.append(f'Try: linklake sql "{query}" --lake {shlex.quote(str(self.lake))}')
+            lines.append(self._try("select status, depth, count(*) from pages group by all order by all"))
         return lines
+
+    def _try(self, query: str) -> str:
+        return f'Try: linklake sql "{query}" --lake {shlex.quote(str(self.lake))}'
 
     def __str__(self) -> str:
         return "\n".join(self.lines())
@@ -149,9 +172,13 @@ def summarize(catalog: Catalog, crawl_id: int) -> Summary:
             ) as unused
         from all_pages {mine}
     """)
-    statuses, flaws = _statuses(catalog, mine)
+    statuses, flaws = count_statuses(catalog, mine)
     states = f"select coalesce(reason, state), count(*) from all_urls {mine} and state <> 'fetched'"
     skipped = dict(catalog.execute(f"{states} group by 1 order by 2 desc, 1").fetchall())
+    only_census = bool(stored.get("only_census"))
+    unseen = () if only_census else unseen_sites(catalog, crawl_id)
+    has_given_up = skipped.keys() & {"host_down", "robots_unreachable"} and not only_census
+    given_up = _given_up(catalog, mine) if has_given_up else ()
     return Summary(
         catalog.lake.path,
         crawl_id,
@@ -163,11 +190,15 @@ def summarize(catalog: Catalog, crawl_id: int) -> Summary:
         extracted=count_extracted(
             catalog, [crawl_id], stored.get("select", ()), extractors, bool(stored.get("content"))
         ),
-        next_command=next_command(catalog, crawl_id, skipped),
+        next_command=None if only_census else next_command(catalog, crawl_id, skipped),
         skipped=skipped,
         warnings=_seed_warnings(catalog, mine)
         + (_redirect_warnings(catalog, mine) if "redirected" in statuses else ()),
-        given_up=_given_up(catalog, mine) if skipped.keys() & {"host_down", "robots_unreachable"} else (),
+        hints=() if only_census else hints(catalog, crawl_id),
+        given_up=tuple(dict.fromkeys([*(host_of(f"{each.site}/") for each in unseen), *given_up])),
+        unseen=unseen,
+        census=count_census(catalog, crawl_id) if stored.get("census") else None,
+        only_census=only_census,
         failure=_failure(catalog, mine) if crawl["state"] == "failed" else None,
     )
 
@@ -184,11 +215,22 @@ def current_summaries(catalog: Catalog) -> list[Summary]:
 
 
 def _seed_warnings(catalog: Catalog, mine: str) -> tuple[str, ...]:
-    ((bad,),) = catalog.execute(f"select len(seed_urls) - list_count(seed_urls) from crawls {mine}").fetchall()
-    return (f"Skipped {count(bad, 'bad seed')}; see the view seed_results.",) if bad else ()
+    ((bad, crawl_id, has_bare),) = catalog.execute(f"""
+        select len(seed_urls) - list_count(seed_urls), crawl_id,
+            list_bool_or([not contains(input, '://') for input in seed_inputs])
+        from crawls {mine}
+    """).fetchall()
+    warnings = [f"Skipped {count(bad, 'bad seed')}; see the view seed_results."] if bad else []
+    query = f"select distinct url from _starts([{crawl_id}]) where url <> seed and not is_silent order by url"
+    if others := [url for (url,) in catalog.execute(query).fetchall()] if has_bare else []:
+        warnings.append(
+            f"{count(len(others), 'bare seed')} answered only with www or over http, such as {others[0]}. "
+            "No --header or login goes there, unless the seed is that URL."
+        )
+    return tuple(warnings)
 
 
-def _statuses(catalog: Catalog, mine: str) -> tuple[dict[str, int], dict[str, int]]:
+def count_statuses(catalog: Catalog, mine: str) -> tuple[dict[str, int], dict[str, int]]:
     """The pages by outcome, and the flawed ones by cause."""
     found = catalog.execute(f"""
         select
@@ -231,7 +273,7 @@ def _given_up(catalog: Catalog, mine: str) -> tuple[str, ...]:
     found = catalog.execute(f"""
         select host from all_urls {mine} and (
             reason = 'host_down' or (reason = 'robots_unreachable' and depth = 0 and via in ('seed', 'redirect'))
-        )
+        ) and url not in (select unnest(passed_over) from _starts((select list(crawl_id) from crawls {mine})))
         group by host order by count(*) desc, host
     """)
     return tuple(host for (host,) in found.fetchall())

@@ -26,13 +26,17 @@ def parse_url_map(pairs: Iterable[str]) -> dict[str, str]:
 
 
 def as_sql(url_map: Mapping[str, str]) -> str:
-    return "map {" + ", ".join(f"{literal(old)}: {literal(new)}" for old, new in url_map.items()) + "}"
+    return (
+        "map {"
+        + ", ".join(f"{literal(old)}: {literal(new)}" for old, new in url_map.items())
+        + "}::map(varchar, varchar)"
+    )
 
 
 def require_matches(catalog: Catalog, url_map: Mapping[str, str]) -> None:
     """A mistyped prefix would show every page as removed or added."""
     for prefix in (*url_map, *url_map.values()):
-        if not catalog.rows("select url from all_urls where starts_with(_upper_escapes(url), ?) limit 1", [prefix]):
+        if not catalog.rows("select url from all_urls where starts_with(url, ?) limit 1", [prefix]):
             raise UsageError(
                 f"--map: no URL in the lake begins with {prefix}. `select crawl_id, seeds from crawls` shows the seeds."
             )

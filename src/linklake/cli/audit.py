@@ -2,8 +2,11 @@ import argparse
 import sys
 from pathlib import Path
 
-from linklake.analysis.audit.findings import EXAMPLES, Findings
+from linklake.analysis.audit.findings import EXAMPLES, Findings, judge_all
+from linklake.analysis.audit.skips import Skips
 from linklake.analysis.connection import open_catalog
+from linklake.cli.baselines import add_skips, audit_settings, save_baseline
+from linklake.cli.flags import add_judge_all, add_save_baseline
 from linklake.cli.output import output_file, say
 from linklake.errors import UsageError
 from linklake.lake.layout import Lake
@@ -32,6 +35,9 @@ def declare(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help=f"Findings to show of each rule. Default: {EXAMPLES}.",
     )
+    add_judge_all(parser)
+    add_skips(parser)
+    add_save_baseline(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -39,7 +45,11 @@ def run(arguments: argparse.Namespace) -> None:
         raise UsageError(f"--out {arguments.out} names no format. Give a file that ends in .xlsx or .csv.")
     if not 0 <= arguments.examples <= 10**9:
         raise UsageError(f"--examples {arguments.examples} is no number of findings. Give 0 or more.")
-    findings = Findings(open_catalog(Lake(arguments.lake)))
+    settings = audit_settings(arguments)
+    catalog = judge_all(open_catalog(Lake(arguments.lake), crawl=arguments.crawl), arguments.judge_all)
+    findings = Findings(catalog, skips=Skips.of(settings))
+    if arguments.save_baseline:
+        save_baseline(findings, arguments.save_baseline)
     if arguments.out:
         with output_file(arguments.out) as path:
             notes = WRITERS[arguments.out.suffix.lower()](findings, path)
@@ -48,4 +58,4 @@ def run(arguments: argparse.Namespace) -> None:
         say("\n".join(findings.lines(arguments.examples)))
         sys.stdout.flush()
     finally:  # a reader that stops early, such as `head`, must not turn a failure into a pass
-        findings.require_none(arguments.fail_on)
+        findings.require_none(None if arguments.save_baseline or settings.fail_on == "broken" else settings.fail_on)

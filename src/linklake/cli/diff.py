@@ -3,12 +3,14 @@ import sys
 
 from linklake.analysis.connection import open_catalog
 from linklake.analysis.diff import NO_EARLIER_CRAWL, Diff, changes_of, why_no_comparison
+from linklake.analysis.site_results import require_seen, unseen_sites
 from linklake.analysis.url_map import parse_url_map, require_matches
 from linklake.cli.output import say
-from linklake.cli.sql import add_format, show
-from linklake.errors import UsageError
+from linklake.cli.sql import TABLE_ROWS, show
+from linklake.errors import CrawlError, UsageError
 from linklake.lake.catalog import Catalog
 from linklake.lake.layout import Lake
+from linklake.settings import Settings
 
 EXAMPLE = "linklake diff --fail-on broken"
 MAP_HINT = "To compare a site with its copy at another address, pass --map OLD=NEW."
@@ -29,8 +31,25 @@ def declare(parser: argparse.ArgumentParser) -> None:
         metavar="OLD=NEW",
         help="Compare as if URLs that begin with OLD began with NEW, as for staging against production. Repeatable.",
     )
-    parser.add_argument("--fail-on", choices=["broken"], help="Exit with status 1 if a page is newly broken.")
-    add_format(parser)
+    parser.add_argument(
+        "--fail-on",
+        choices=["broken"],
+        help="Exit with status 1 if a page is newly broken, or a seed's site could not be seen.",
+    )
+    parser.add_argument(
+        "--ignore-changes",
+        action="append",
+        default=[],
+        metavar="CSS",
+        help="These elements count as no change, besides those that the crawl was told. Repeatable.",
+    )
+    parser.add_argument(
+        "--format",
+        choices=("text", "table", "csv", "json"),
+        default="text",
+        help=f"Default: text, with the changed words marked. It and table show {TABLE_ROWS} changes at most.",
+    )
+    parser.add_argument("--details", action="store_true", help="As rows, give change_details rather than changes.")
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -42,13 +61,21 @@ def run(arguments: argparse.Namespace) -> None:
     if pair and (len(pair) != 2 or not set(pair) <= set(known)):
         raise UsageError(f"Give two of the lake's crawls, or none, not {pair}. `select * from crawls` lists them.")
     catalog.retrying(lambda: require_matches(catalog, url_map))
-    diff = Diff(catalog, changes_of(catalog, pair, url_map))
-    show(catalog, diff.query, arguments.format)
+    ignored = Settings.parse({"ignore_changes": arguments.ignore_changes}).ignore_changes
+    diff = Diff(catalog, changes_of(catalog, pair, url_map, ignored))
+    if arguments.format != "text" or arguments.details:
+        show(catalog, diff.details if arguments.details else diff.query, arguments.format.replace("text", "table"))
+    else:
+        for line in diff.lines(TABLE_ROWS):
+            say(line)
     reason = None if pair or diff.counts else catalog.retrying(lambda: why_no_comparison(catalog, url_map))
-    say(reason or f"Changes: {diff}.", file=sys.stderr)
+    say(reason or f"Changes: {diff}. {diff.noise()}".strip(), file=sys.stderr)
     if not url_map and (reason not in (None, NO_EARLIER_CRAWL) or (pair and _start_apart(catalog, pair))):
         say(MAP_HINT, file=sys.stderr)
-    diff.require_none(arguments.fail_on)
+    if arguments.fail_on:
+        require_seen(unseen_sites(catalog, pair[1] if pair else None), arguments.fail_on)
+    if failure := diff.failure(arguments.fail_on):
+        raise CrawlError(failure)
 
 
 def _start_apart(catalog: Catalog, pair: tuple[int, ...]) -> bool:

@@ -1,5 +1,6 @@
 import argparse
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 
 from linklake.analysis.connection import open_catalog
@@ -9,18 +10,22 @@ from linklake.cli.sql import explained
 from linklake.errors import UsageError
 from linklake.lake.catalog import Catalog
 from linklake.lake.layout import Lake
-from linklake.outputs.memory import read_within_limit
 
 EXAMPLE = "linklake export --format xlsx --table broken_links --out broken.xlsx"
 SHEETS = ("csv", "xlsx", "jsonl", "parquet")
+FORMATS = (*SHEETS, "graphml", "duckdb", "warc", "markdown", "sitemap")
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--format", required=True, choices=(*SHEETS, "graphml", "duckdb", "warc"), help="What to write."
+        "--format", required=True, choices=FORMATS, metavar="FORMAT", help=f"One of {', '.join(FORMATS)}."
     )
     parser.add_argument(
-        "--out", type=Path, required=True, metavar="PATH", help="A WARC is gzipped if this ends in .gz."
+        "--out",
+        type=Path,
+        required=True,
+        metavar="PATH",
+        help="A folder for markdown. A WARC or sitemap is gzipped if this ends in .gz.",
     )
     parser.add_argument(
         "sql", nargs="?", metavar="QUERY", help="For csv, xlsx, jsonl and parquet: the rows, as DuckDB SQL."
@@ -28,6 +33,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--query", metavar="QUERY", help="The same as QUERY.")
     parser.add_argument("--table", metavar="NAME", help="Instead of a query: a table or view. Default: pages.")
     parser.add_argument("--graph", choices=("page", "host", "domain"), help="For graphml. Default: page.")
+    parser.add_argument("--include-opted-out", action="store_true", help="For markdown: also pages with opt_outs.")
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -36,10 +42,13 @@ def run(arguments: argparse.Namespace) -> None:
         raise UsageError(
             "csv, xlsx, jsonl and parquet take either --table or a query, graphml takes --graph, and others neither."
         )
-    catalog = open_catalog(Lake(arguments.lake))
+    if arguments.include_opted_out and arguments.format != "markdown":
+        raise UsageError("--include-opted-out is for --format markdown. Other formats leave out no page.")
+    catalog = open_catalog(Lake(arguments.lake), crawl=arguments.crawl)
     query = arguments.sql or arguments.query or _whole(catalog, arguments.table or "pages")
-    with output_file(arguments.out) as path, explained(query):
-        notes = read_within_limit(catalog, lambda: _write(catalog, arguments, query, path))
+    output = nullcontext(arguments.out.expanduser()) if arguments.format == "markdown" else output_file(arguments.out)
+    with output as path, explained(query):
+        notes = catalog.read_within_limit(lambda: _write(catalog, arguments, query, path))
     say("\n".join([*notes, f"Wrote {arguments.out}."]), file=sys.stderr)
 
 
@@ -64,6 +73,14 @@ def _write(catalog: Catalog, arguments: argparse.Namespace, query: str, path: Pa
         from linklake.outputs.database import write_duckdb
 
         return write_duckdb(catalog, path)
+    if arguments.format == "markdown":
+        from linklake.outputs.markdown_files import write_markdown
+
+        return write_markdown(catalog, path, arguments.include_opted_out)
+    if arguments.format == "sitemap":
+        from linklake.outputs.sitemaps import write_sitemap
+
+        return write_sitemap(catalog, path, arguments.out)
     from linklake.outputs.warc import write_warc
 
     return write_warc(catalog, path, packed=arguments.out.suffix == ".gz")

@@ -7,9 +7,25 @@ from linklake.cli.output import say
 from linklake.settings import Settings
 
 EXAMPLE = "linklake extract --select price=span.price --extractor shop.py:product --content"
-USED = ("select", "extractor", "extractor_timeout", "content", "ranks", "lake", "workers", "dask")
-HELPS = {"ranks": "Rank a lake of version 0.1 again, to fill host_ranks. Default: on."}
-NOTHING_ASKED = "The crawl has all of today's columns. To take more from it, give --select, --extractor or --content."
+USED = (
+    "select",
+    "extractor",
+    "extractor_timeout",
+    "content",
+    "census",
+    "technologies",
+    "ranks",
+    "lake",
+    "workers",
+    "dask",
+)
+HELPS = {
+    "census": "Find the technologies, third parties and parked pages again.",
+    "ranks": "Rank the lake again if it has no host_ranks. Default: on.",
+}
+NOTHING_ASKED = (
+    "The crawl has all of today's columns. To take more from it, give --select, --extractor, --content or --census."
+)
 
 
 def declare(parser: argparse.ArgumentParser) -> None:

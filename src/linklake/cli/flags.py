@@ -14,7 +14,7 @@ from linklake.inputs.lists import read_text
 from linklake.settings import Settings, flag
 from linklake.settings.groups import NETWORK, RUNNING, Group, as_typed, grouped, value_name
 
-# Flags that are not settings. A header may be a secret, and Prefect stores the settings of every run.
+# Flags that are not settings. A header and a recipient may be secrets, and Prefect stores the settings of every run.
 OTHER_FLAGS: dict[Group, dict[str, dict[str, Any]]] = {
     NETWORK: {
         "--header": {
@@ -23,7 +23,15 @@ OTHER_FLAGS: dict[Group, dict[str, dict[str, Any]]] = {
             "help": "Send it to the seeds' own hosts; never stored. Or lines of $LINKLAKE_HEADERS. Repeatable.",
         }
     },
-    RUNNING: {"--config": {"type": Path, "metavar": "FILE", "help": "Settings from a TOML file. Flags override it."}},
+    RUNNING: {
+        "--notify": {
+            "action": "append",
+            "metavar": "URL",
+            "help": "Tell this Apprise URL of changes, lost sites and failures; never stored. "
+            "Or lines of $LINKLAKE_NOTIFY. Repeatable.",
+        },
+        "--config": {"type": Path, "metavar": "FILE", "help": "Settings from a TOML file. Flags override it."},
+    },
 }
 VALUES_HELP = """values:
   DURATION  seconds, or with a unit: 0.5, 90s, 10m, 2h, 7d
@@ -39,6 +47,27 @@ def add_seeds(parser: argparse.ArgumentParser) -> None:
         metavar="SEED",
         help="A URL, a bare domain, or a list: text, CSV or a spreadsheet. With -, the list is standard input.",
     )
+
+
+def add_judge_all(parser: argparse.ArgumentParser) -> None:
+    text = f"{Settings.model_fields['judge_all'].description} Default: as the crawl had it."
+    parser.add_argument("--judge-all", action=argparse.BooleanOptionalAction, help=text)
+
+
+def add_save_baseline(parser: argparse.ArgumentParser) -> None:
+    text = "Write today's findings to this file, for --baseline, and fail on none of them."
+    parser.add_argument("--save-baseline", type=Path, metavar="FILE", help=text)
+
+
+def without_old_baseline(chosen: dict[str, Any], new_baseline: Path | None) -> dict[str, Any]:
+    """A new baseline has the old one's findings too. And a config file may name one that is yet to be written."""
+    return chosen | {"baseline": None} if new_baseline else chosen
+
+
+def add_setting(parser: argparse.ArgumentParser, name: str) -> None:
+    """For a command that does not crawl."""
+    field = Settings.model_fields[name]
+    parser.add_argument(flag(name), help=describe(field), **_options(field))
 
 
 def add_settings(
@@ -60,7 +89,8 @@ def add_settings(
                 text = helps.get(name) or _help(field, defaults.get(name, field.default))
                 section.add_argument(flag(name), help=text.replace("%", "%%"), **_options(field))
         for name, options in OTHER_FLAGS.get(group, {}).items():
-            section.add_argument(name, **options)
+            if name.removeprefix("--") not in without:
+                section.add_argument(name, **options)
 
 
 def metavar(field: FieldInfo) -> str:
@@ -92,7 +122,7 @@ def _help(field: FieldInfo, default: object) -> str:
 
 
 def chosen_settings(arguments: argparse.Namespace) -> dict[str, Any]:
-    names = [*arguments.model.model_fields, "header"]
+    names = [*arguments.model.model_fields, "header", "notify"]
     flags = {name: value for name in names if (value := getattr(arguments, name, None)) is not None}
     return dict(arguments.defaults) | (read_config(arguments.config) if arguments.config else {}) | flags
 

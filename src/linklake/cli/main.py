@@ -2,8 +2,10 @@
 
 import argparse
 import gc
+import logging
 import os
 import sys
+import threading
 from collections.abc import Iterable
 from importlib import import_module
 from typing import Any, NoReturn
@@ -13,8 +15,11 @@ from linklake.cli.output import say
 from linklake.errors import CrawlError, UsageError
 from linklake.workers.imports import hide_modules
 
+EXIT_SECONDS = 10
 COMMANDS = {
     "crawl": "Crawl outward from seeds into a lake, or resume an unfinished crawl.",
+    "census": "Give each domain of a list a row: whether it is alive, what it runs and whom it blocks.",
+    "check": "Check the links of a site or of its build folder, for CI. Exits with status 1 on an error.",
     "demo": "Serve a small web on this machine, and crawl it.",
     "discover": "Find the domains under a suffix, such as a country's.",
     "save": "Save pages as numbered files, breadth first or depth first.",
@@ -22,15 +27,18 @@ COMMANDS = {
     "monitor": "Keep the sites of an allow list fresh: run the crawls that are due, then exit.",
     "extract": "Run selectors, your own functions or main-text extraction over stored pages, with no request.",
     "prune": "Drop old crawls, and the bodies that only they used.",
+    "verify": "Check every file of the lake, and say what is damaged, what that costs and how to go on.",
     "sql": "Query the lake.",
     "tables": "List the tables and views, with their columns.",
     "audit": "List what is wrong with the crawled sites, by rule, or write it as a spreadsheet.",
     "diff": "Show what changed between two crawls.",
+    "history": "Show the versions of a page, with what changed in each.",
     "report": "Write a report on the lake as one HTML file.",
     "export": "Write a table, a graph or the pages in another format.",
     "status": "Show the state and progress of the latest crawl.",
-    "why": "Explain why a URL was fetched or skipped, and how the crawl found it.",
+    "why": "Explain why a URL was fetched or skipped, how the crawl found it, and what is wrong with it.",
 }
+OF_ANY_CRAWL = ("sql", "report", "audit", "export", "why")
 
 
 class Parser(argparse.ArgumentParser):
@@ -60,6 +68,7 @@ def main() -> NoReturn:
         status = _report_error(error, 1)
     except KeyboardInterrupt:
         status = 130
+    _limit_exit(status)
     gc.freeze()  # or Python spends half a second on a last collection
     sys.exit(status)
 
@@ -88,6 +97,8 @@ def command_parser(name: str) -> Parser:
             metavar="PATH",
             help="The lake's folder, or s3://BUCKET/PREFIX. Default: $LINKLAKE_LAKE, else data/lake.",
         )
+    if name in OF_ANY_CRAWL:
+        parser.add_argument("--crawl", type=int, metavar="N", help="Show this crawl. Default: the latest.")
     return parser
 
 
@@ -100,6 +111,14 @@ def _overview() -> Parser:
     for name, description in COMMANDS.items():
         commands.add_parser(name, help=description)
     return parser
+
+
+def _limit_exit(status: int) -> None:
+    """At exit Prefect sends its last events. If its server is away, it would try for minutes, and print errors."""
+    logging.disable()
+    timer = threading.Timer(EXIT_SECONDS, os._exit, [status])
+    timer.daemon = True
+    timer.start()
 
 
 def _report_error(error: Exception, status: int) -> int:

@@ -24,12 +24,12 @@ def say(text: object, file: TextIO | None = None) -> None:
 
 
 @contextmanager
-def output_file(path: Path) -> Iterator[Path]:
+def output_file(path: Path, flag: str = "--out") -> Iterator[Path]:
     """Yields a temporary name, so that a failure leaves the file as it was."""
     require_local(path)
     path = path.expanduser().resolve()
     if path.exists() and not path.is_file():
-        raise UsageError(f"--out {path} is no file. Give a file's name.")
+        raise UsageError(f"{flag} {path} is no file. Give a file's name.")
     path.parent.mkdir(parents=True, exist_ok=True)
     with atomic(path) as temporary:
         yield temporary

@@ -14,7 +14,6 @@ from linklake.cli.output import printable
 from linklake.errors import UsageError
 from linklake.lake.catalog import Catalog, literal, problem_of
 from linklake.lake.layout import Lake
-from linklake.outputs.memory import read_within_limit
 from linklake.outputs.sheets import with_bytes_as_text
 
 EXAMPLE = 'linklake sql "select url, status from pages where status >= 400" --format csv'
@@ -24,16 +23,12 @@ INTROSPECTION = re.compile(r"\b(show|information_schema|duckdb_\w+|sqlite_\w+|pg
 
 def declare(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("query", metavar="QUERY", help="DuckDB SQL.")
-    add_format(parser)
-
-
-def add_format(parser: argparse.ArgumentParser) -> None:
     text = f"Default: table, which shows {TABLE_ROWS} rows at most. json is one array of objects."
     parser.add_argument("--format", choices=("table", "csv", "json"), default="table", help=text)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    show(open_catalog(Lake(arguments.lake)), arguments.query, arguments.format)
+    show(open_catalog(Lake(arguments.lake), crawl=arguments.crawl), arguments.query, arguments.format)
 
 
 def show(catalog: Catalog, query: str, form: str) -> None:
@@ -41,7 +36,7 @@ def show(catalog: Catalog, query: str, form: str) -> None:
     with tempfile.TemporaryDirectory() as folder:
         result = Path(folder, "result")
         with explained(query):
-            read_within_limit(catalog, lambda: _write(catalog, query, form, result))
+            catalog.read_within_limit(lambda: _write(catalog, query, form, result))
         sys.stdout.reconfigure(encoding="utf-8", newline="")  # type: ignore[union-attr]
         with result.open(encoding="utf-8", newline="") as file:
             if form == "table" or sys.stdout.isatty():
@@ -60,9 +55,9 @@ def explained(query: str) -> Iterator[None]:
 
 
 def _write(catalog: Catalog, query: str, form: str, path: Path) -> None:
-    catalog.provide(query)
     if INTROSPECTION.search(query):
         catalog.provide_all()
+    catalog.provide(query)
     rows = catalog.connection.sql(query)
     if rows is None:  # a statement such as COPY
         path.write_text("[]\n" if form == "json" else "")

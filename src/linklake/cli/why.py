@@ -1,5 +1,7 @@
 import argparse
+import sys
 
+from linklake.analysis.audit.of_url import findings_of
 from linklake.analysis.connection import open_catalog
 from linklake.analysis.why import explain
 from linklake.cli.output import say
@@ -17,7 +19,9 @@ def declare(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     if not (url := as_url(arguments.url.strip())):
         raise UsageError(f"{arguments.url!r} is no URL. Write it as https://example.com/page.")
-    catalog = open_catalog(Lake(arguments.lake))
-    whole = as_url(arguments.url.strip(), keep_session_ids=True) or url  # as a crawl with --no-traps has it
-    lines = catalog.retrying(lambda: explain(catalog, whole) or explain(catalog, url))
-    say("\n".join(lines or [url, "  never seen: no page of the latest crawl links to it"]))
+    catalog = open_catalog(Lake(arguments.lake), crawl=arguments.crawl)
+    spelling, *lines = catalog.retrying(lambda: explain(catalog, url))
+    say("\n".join([spelling, *lines]))
+    sys.stdout.flush()  # the audit of a large lake takes a while
+    for line in catalog.read_within_limit(lambda: findings_of(catalog, spelling)):
+        say(line)

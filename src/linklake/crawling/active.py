@@ -1,27 +1,31 @@
-"""One crawl while a session works on it: its row, its frontier, its dispatcher and its progress."""
+"""One crawl while a session works on it: its row, its frontier and its progress."""
 
 import json
-import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 
-from linklake.crawling.dispatcher import Dispatcher
+import duckdb
+
+from linklake.crawling.loop.deduping import Deduping
+from linklake.crawling.loop.parsing import Parsing
+from linklake.crawling.loop.runner import CrawlLoop
 from linklake.crawling.progress import Progress
 from linklake.crawling.session import Session
 from linklake.crawling.spec import CrawlSpec
-from linklake.crawling.spellings import STORED_SPELLINGS, OldSpellings
 from linklake.frontier.history import History, private_headers
 from linklake.frontier.store import Frontier
 from linklake.lake import crawls
 from linklake.lake.crawls import CrawlRecord
 from linklake.lake.publishing import sweep
+from linklake.urls.domains import domain_of
+from linklake.urls.normalize import host_of
+from linklake.urls.parameters import Parameters
 
 # A change in these makes the URLs that were checked before worth checking again.
 LIMITS = ("max_depth", "max_pages", "max_pages_per_host", "max_good_pages", "traps", "allow_list", "block_list")
 UNCHECKED = "limits_unchecked"  # in the stored settings until that is done, in case the run ends first
-ONE_SPELLING = "upper_case_escapes"  # in the stored settings of a crawl that version 0.1 did not begin
 
 
 class ActiveCrawl:
@@ -29,23 +33,32 @@ class ActiveCrawl:
         self.session, self.spec, self.lake, self.settings = session, spec, session.lake, spec.settings
         self.record = unfinished or CrawlRecord(crawls.next_id(self.lake), spec.kind, spec.seeds, "{}")
         if spec.seed_rows:  # on a resume too, since bad rows may have been taken out
-            self.record.seed_inputs, self.record.seed_urls = map(list, zip(*spec.seed_rows, strict=True))
+            self.record.seed_inputs, self.record.seed_urls, _ = map(list, zip(*spec.seed_rows, strict=True))
+            parameters = Parameters.of(spec.settings)
+            expected = [row.expected_end(parameters) for row in spec.seed_rows]
+            self.record.seed_expected = expected if any(expected) else None
+            self.record.seed_domains = [row.url and domain_of(host_of(row.url)) for row in spec.seed_rows]
         self.crawl_id, self.resumed = self.record.crawl_id, unfinished is not None
         new_limits = self._new_limits() if self.resumed else []
-        has_one_spelling = not self.resumed or self.record.stored_settings.get(ONE_SPELLING)
-        self._marks = {ONE_SPELLING: True} if has_one_spelling else {}
         self._save_settings({UNCHECKED: new_limits} if new_limits else {})
         rules = replace(spec.rules(), logged_in=bool(session.credentials.header_names))
-        self.frontier = Frontier(self.lake, self.crawl_id, rules, session.hosts.sitemaps, new_limits)
+        self.frontier = Frontier(self.lake, self.crawl_id, rules, session.hosts.sitemaps(), new_limits)
         if new_limits:
             self._save_settings({})
-        if not has_one_spelling:
-            spellings = self.frontier.catalog.execute(STORED_SPELLINGS, [self.crawl_id]).fetchall()
-            OldSpellings.save(self.lake, self.crawl_id, dict(spellings))
         self.lake.storage.flush()  # so that a run after a kill knows of this one's requests
         self.progress = Progress(self.settings.max_pages)
-        self.dispatcher = Dispatcher(session, self.frontier, History(self.frontier, self.record), self.progress)
         self._files_due = 0.0
+
+    def start(self) -> CrawlLoop:
+        if not self.frontier.settled.revision:
+            self.frontier.add_seeds(self.record.seeds, listing=self.spec.kind == "feed")
+        parsing = Parsing(self.session, self.crawl_id, self.settings)
+        for parsed in parsing.take_leftovers():
+            self.frontier.record(parsed.pages, [parsed.part])
+        self.progress.done = self.frontier.stored
+        return CrawlLoop(
+            self.session, parsing, Deduping(self.frontier, History(self.frontier, self.record)), self.progress
+        )
 
     def update_files(self, at_once: bool = False) -> list[str]:
         """Keep the output files current, at a small share of the time. Returns their lines for the log."""
@@ -54,14 +67,6 @@ class ActiveCrawl:
         started, lines = time.monotonic(), self.spec.files.update(self.frontier)
         self._files_due = time.monotonic() + max(0.5, 10 * (time.monotonic() - started))
         return lines
-
-    def abort(self, level_over: threading.Event) -> None:
-        """End the level's tasks, and give the fetchers a moment to commit what they have for the next run."""
-        level_over.set()
-        self.frontier.interrupt()
-        with suppress(OSError):
-            self.dispatcher.fetchers.stop()
-            time.sleep(0.3)
 
     def _new_limits(self) -> list[str]:
         before, now = self.record.stored_settings, self.spec.stored_settings
@@ -73,7 +78,7 @@ class ActiveCrawl:
     def _save_settings(self, marks: dict[str, list[str]]) -> None:
         stored = self.spec.stored_settings
         headers = private_headers(self.record.stored_settings, stored, self.session.credentials.header_names)
-        self.record.settings = json.dumps(stored | headers | self._marks | marks)
+        self.record.settings = json.dumps(stored | headers | marks)
         self.record.save(self.lake, "running")
 
 
@@ -89,7 +94,8 @@ def open_crawl(session: Session, spec: CrawlSpec, unfinished: CrawlRecord | None
         raise
     else:
         if crawl.record.state == "paused":
-            crawl.frontier.keep()
+            with suppress(OSError, duckdb.Error):  # the next run then has more of the logs to read
+                crawl.frontier.checkpoint()
     finally:
         crawl.frontier.close()
     sweep(crawl.lake)

@@ -29,7 +29,7 @@ def discover_spec(tld: str, out: Path, seeds: list[str], settings: Settings) -> 
 def save_spec(max_pages: int, folder: Path, seeds: list[str], settings: Settings) -> CrawlSpec:
     if not 1 <= max_pages <= 10**12:
         raise UsageError(f"{max_pages} is no number of pages to save. Give 1 or more.")
-    files, lake = SavedPages(folder.expanduser()), Lake(settings.lake)
+    files, lake = SavedPages(folder.expanduser()), Lake(settings.lake, skips_damage=True)
     spec = CrawlSpec(seeds, settings, SiteLists(settings), max_good_pages=max_pages, files=files)
     files.check_ours(lake)
     latest = crawls.latest(lake) if files.files() and not settings.restart else None

@@ -3,9 +3,12 @@
 import logging
 import math
 import time
-from collections import deque
+from collections import Counter, deque
 from datetime import timedelta
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:  # every command imports this module
+    from linklake.fetch.politeness.pauses import Politeness
 
 log = logging.getLogger("linklake")
 WINDOW = 15.0  # seconds over which the speed is taken
@@ -17,6 +20,18 @@ class Remainder(NamedTuple):
     urls: int = 0  # that the budgets cover
     slowest_host: str | None = None
     host_seconds: float = 0.0  # that its URLs and pauses take
+
+
+def time_left(urls: int, by_host: Counter[str], politeness: "Politeness") -> Remainder:
+    """`by_host` may count more than those `urls`, which the page budget covers."""
+
+    def seconds(host: str) -> float:
+        state, settings = politeness.states[host], politeness.settings
+        return by_host[host] * (state.pause(settings) + state.latency) / settings.per_host
+
+    if not (urls and (slowest := max(by_host, key=seconds, default=None))):
+        return Remainder()
+    return Remainder(urls, slowest, seconds(slowest) * min(1, urls / by_host.total()))
 
 
 class Progress:
@@ -42,10 +57,6 @@ class Progress:
     @property
     def fraction(self) -> float:
         return self.done / max(1, self.done + self.queued)
-
-    def advance(self, fetched: int, errors: int) -> None:
-        self.done += fetched
-        self.errors += errors
 
     def expect(self, stored: int, remainder: Remainder) -> None:
         self.step, self._total, self._remainder = None, stored + remainder.urls, remainder

@@ -1,18 +1,18 @@
 """A session: one run of a flow, with the lake to itself. It may work on several crawls, one after another."""
 
 import math
-import os
 import time
 from collections.abc import Collection
 
 from linklake.errors import resumable
-from linklake.fetch.access import Access
-from linklake.fetch.host_store import HostStore
+from linklake.fetch.build_folder import BuildFolder
+from linklake.fetch.http.access import Access
+from linklake.fetch.politeness.hosts import HostStore
 from linklake.lake import crawls
 from linklake.lake.layout import Lake
 from linklake.settings import Settings
 from linklake.urls.normalize import host_of
-from linklake.workers.pool import Executor
+from linklake.workers.pool import Channels, Executor
 from linklake.workers.pools import WorkerPools
 
 
@@ -22,21 +22,18 @@ class Session:
     ) -> None:
         self.lake, self.settings, self.pools, self.credentials = lake, settings, pools, access.credentials
         self.access = access
+        self.folder: BuildFolder | None = None  # it answers for its URLs, in the place of a server
         # Where pages are fetched and parsed: in those pools, unless there is a cluster.
-        self.fetchers: Executor = pools.fetchers
+        self.fetchers: Channels = pools.fetchers
         self.parsers: Executor = pools.parsers
-        self.id, self.hosts = os.urandom(8).hex(), HostStore(lake)
+        self.hosts = HostStore(lake)
         self.seed_hosts = set(map(host_of, seeds))
         crashed = any(crawl.stop_reason != "max_time" for crawl in crawls.unfinished(lake))
-        self._unseen_since = time.monotonic() if crashed else -math.inf
+        # An earlier run may have made a request until then that it could not record.
+        self.unseen_since = time.monotonic() if crashed else -math.inf
         self._deadline = math.inf
-        self.has_heard = False  # whether any host has answered
         self.network_is_down = False
-
-    @property
-    def unseen_for(self) -> float:
-        """Seconds since an earlier run may have made a request that it could not record."""
-        return time.monotonic() - self._unseen_since
+        self.is_paused = False
 
     def start_clock(self) -> float:
         """--max-time counts from the first fetching, so that even a short run gets somewhere. Returns its end."""
@@ -51,4 +48,5 @@ class Session:
 
     def require_network(self) -> None:
         if self.network_is_down:
-            raise resumable(f"No host has answered for {self.settings.patience:g} s, so the network seems to be down")
+            silence = f"No host has answered for {self.settings.patience:g} s"
+            raise resumable(f"{silence}, so the network seems to be down, or else the only host")

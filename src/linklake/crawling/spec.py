@@ -15,12 +15,12 @@ from linklake.lake.layout import Lake
 from linklake.outputs.files import OutputFiles
 from linklake.settings import Settings, flag
 from linklake.settings.groups import as_typed
-from linklake.urls.normalize import upper_escapes
+from linklake.urls.parameters import Parameters
 
 # These decide which URLs a crawl is about, so they cannot change halfway.
 FIXED = (
     "scope", "include", "exclude", "follow_nofollow", "sitemaps", "feeds", "assets", "check_external", "render",
-    "order", "priority",
+    "order", "priority", "census", "drop_param", "keep_param", "auto_render",
 )  # fmt: skip
 SHOWN_SEEDS = 3
 
@@ -40,7 +40,12 @@ class CrawlSpec:
     @property
     def stored_settings(self) -> dict[str, Any]:
         """What goes into `crawls.settings`."""
-        own = {"max_good_pages": self.max_good_pages, "suffix": self.suffix}
+        own: dict[str, Any] = {
+            "max_good_pages": self.max_good_pages,
+            "suffix": self.suffix,
+            "only_census": self.settings.only_census,
+            "parameter_names": Parameters.of(self.settings).as_regexes(),  # to compare it with an earlier crawl
+        }
         return self.settings.model_dump(mode="json", exclude={"lake", "restart"}) | {k: v for k, v in own.items() if v}
 
     def rules(self) -> Rules:
@@ -51,7 +56,7 @@ class CrawlSpec:
 
     def difference(self, crawl: CrawlRecord) -> str | None:
         """What keeps this spec from being that crawl."""
-        if set(map(upper_escapes, crawl.seeds)) != set(map(upper_escapes, self.seeds)):
+        if set(crawl.seeds) != set(self.seeds):
             return f"other seeds ({_seed_difference(crawl.seeds, self.seeds)})"
         mine, theirs = self.stored_settings, crawl.stored_settings
         if mine.get("suffix") != theirs.get("suffix"):

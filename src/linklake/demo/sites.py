@@ -1,9 +1,11 @@
-"""The demo web's pages, with faults for the audit. It has two editions, so that a second crawl finds changes."""
+"""The demo web's pages, with faults for the audit. It has several editions, so that crawls find changes."""
 
 from dataclasses import dataclass, field, replace
 from html import escape
+from http import HTTPStatus
 from typing import Any, NamedTuple
 
+from linklake.demo.editions import CLOCKS, FAILING, HOME, HREFS, NOTES, SHOP, TITLES, TOPICS, latest, listed
 from linklake.demo.hosts import SITES, Site
 from linklake.demo.texts import TEXTS
 
@@ -26,7 +28,6 @@ class Page:
     markup: str = ""
 
 
-HOME, SHOP = "http://www.lakeside.example", "http://shop.lakeside.example"
 GERMAN = {"lang": "de"}  # and most of these still have the site's English text
 FAULTS: dict[str, dict[str, Any]] = {
     **{f"{HOME}/de/{topic}": GERMAN for topic in SITES[0].sections["de"]},
@@ -43,41 +44,40 @@ FAULTS: dict[str, dict[str, Any]] = {
 }
 
 
-def build(second_edition: bool) -> dict[str, Resource]:
+def build(edition: int) -> dict[str, Resource]:
     """Every URL that is not a 404."""
-    pages = {url: page for site in SITES for url, page in _pages(site, second_edition).items()}
+    pages = {url: page for site in SITES for url, page in _pages(site, edition).items()}
     pages[f"{HOME}/winter-fair"] = Page(SITES[0], "Winter fair")  # only the sitemap knows it
     web = {f"http://{site.host}/sitemap.xml": _sitemap(site, pages) for site in SITES}
     pages["http://wetter.example/archiv"] = pages["http://wetter.example/vorhersage/"]
+    pages[f"{HOME}/permits"] = Page(SITES[0], "Permits")
     web |= {
         f"{HOME}/robots.txt": Resource(200, {"Content-Type": "text/plain"}, "User-agent: *\nDisallow: /staff/\n"),
         f"{HOME}/map.pdf": Resource(200, {"Content-Type": "application/pdf"}, "%PDF-1.4"),
         f"{HOME}/timetable": Resource(301, {"Location": "/timetable/"}),
         f"{HOME}/timetable/": Resource(302, {"Location": "http://ferry.example/routes/"}),
-        f"{HOME}/permits": Resource(500, {"Content-Type": "text/plain"}, "The database is away."),
         f"{SHOP}/cover.png": Resource(200, {"Content-Type": "image/png"}),
         f"{SHOP}/cart": Resource(302, {"Location": "/login"}),
         f"{SHOP}/login": Resource(302, {"Location": "/cart"}),
         "http://ferry.example/old-routes": Resource(301, {"Location": "/routes/archive"}),
     }
-    if second_edition:
-        pages[f"{HOME}/permits"] = Page(SITES[0], "Permits")
-        pages[f"{HOME}/nature/reeds"].title = "Reeds and rushes"
-        del pages["http://ferry.example/routes/lighthouse"]
-        web["http://ferry.example/routes/lighthouse"] = Resource(410, {"Content-Type": "text/plain"}, "Gone.")
-    return web | {url: _html(replace(page, **FAULTS.get(url, {})), second_edition) for url, page in pages.items()}
+    web |= {url: _html(url, replace(page, **FAULTS.get(url, {})), edition) for url, page in pages.items()}
+    return web | {
+        url: Resource(status, {"Content-Type": "text/plain"}, f"{HTTPStatus(status).phrase}.")
+        for url, (status, editions) in FAILING.items()
+        if edition in editions
+    }
 
 
-def _pages(site: Site, second_edition: bool) -> dict[str, Page]:
+def _pages(site: Site, edition: int) -> dict[str, Page]:
     root = f"http://{site.host}/"
     pages = {root: Page(site, site.name)}
-    for section, topics in site.sections.items():
-        if second_edition and section == "gear":
-            topics = [*topics[:-1], "kayaks", "hammocks"]
-        pages[f"{root}{section}/"] = Page(site, section.title(), topics)
-        pages |= {
-            f"{root}{section}/{topic}": Page(site, topic.title(), site.outside.get(topic, [])) for topic in topics
-        }
+    for section, usual in site.sections.items():
+        topics = listed(usual, TOPICS.get(folder := f"{root}{section}/", {}), edition)
+        pages[folder] = Page(site, section.title(), topics)
+        for topic in topics:
+            hrefs = listed(site.outside.get(topic, []), HREFS.get(folder + topic, {}), edition)
+            pages[folder + topic] = Page(site, topic.title(), hrefs)
     return pages
 
 
@@ -88,16 +88,18 @@ def _sitemap(site: Site, pages: dict[str, Page]) -> Resource:
     return Resource(200, {"Content-Type": "application/xml"}, sitemap)
 
 
-def _html(page: Page, second_edition: bool) -> Resource:
+def _html(url: str, page: Page, edition: int) -> Resource:
     site, text = page.site, escape(page.text or TEXTS[page.site.lang].format(page.topic.lower()))
     menu = " ".join(f'<a href="/{section}/">{section.title()}</a>' for section in site.sections)
     items = "".join(f'<li><a href="{href}">{href.strip("/").rpartition("/")[2]}</a></li>' for href in page.hrefs)
     description = f'<meta name="description" content="{text.partition(".")[0]}.">' if page.has_description else ""
+    title = latest(TITLES.get(url, {}), edition) or page.title or page.topic
+    note = f"<p>{escape(sentence)}</p>" if (sentence := latest(NOTES.get(url, {}), edition)) else ""
     html = f"""<!doctype html>
 <html lang="{page.lang or site.lang}">
-<head><meta charset="utf-8"><title>{escape(page.title or page.topic)}</title>{description}</head><body>
+<head><meta charset="utf-8"><title>{escape(title)}</title>{description}</head><body>
 <nav><a href="/">{escape(site.name)}</a> {menu}</nav>
-<main><h1>{escape(page.topic)}</h1><p>{text}</p>{page.markup}<ul>{items}</ul></main>
-<footer>{escape(site.name)}, {"18:30" if second_edition else "09:00"}</footer>
+<main><h1>{escape(page.topic)}</h1><p>{text}</p>{note}{page.markup}<ul>{items}</ul></main>
+<footer>{escape(site.name)}, {CLOCKS[edition]}</footer>
 </body></html>"""
     return Resource(200, {"Content-Type": "text/html; charset=utf-8"}, html)

@@ -1,14 +1,15 @@
-"""An answers file: pages as they came and a record of each request, on their way from a fetcher to a parser."""
+"""An answers file: pages as they came and a record of each request and file, on their way to a parser."""
 
 import json
-import os
 import zlib
 from contextlib import suppress
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import NamedTuple
 
-from linklake.fetch.http import Reply
+from linklake.fetch.http.client import Reply
+from linklake.fetch.http.peer import Peer
 from linklake.frontier.request import CrawlRequest
+from linklake.lake.storage import atomic
 
 KEPT = (
     "fetched_at",
@@ -19,10 +20,13 @@ KEPT = (
     "error",
     "attempts",
     "rendered",
+    "script_errors",
     "status_with_cookies",
     "reused",
     "missing_page",
-)  # no cookies
+    "site_opt_outs",
+    "cookie_names",
+)  # no cookie's value
 
 
 class RequestRecord(NamedTuple):
@@ -35,33 +39,46 @@ class RequestRecord(NamedTuple):
     elapsed_ms: float
     status: int | None
     pause: float
+    error: str | None = None
+    peer: Peer = Peer()
+
+
+class FileRecord(NamedTuple):
+    """What becomes a row of `site_files`."""
+
+    site: str
+    name: str
+    fetched_at: float
+    status: int | None
+    found: bool | None
+    packed: str | None  # its bytes, by `pack`
+
+
+Record = RequestRecord | FileRecord
+RECORDS = {"request": RequestRecord, "file": FileRecord}
 
 
 class Answers(NamedTuple):
     pages: list[tuple[CrawlRequest, Reply]]
-    requests: list[RequestRecord]
+    records: list[Record]
 
 
 def answers_folder(work_folder: Path) -> Path:
-    """Where committed files wait for a parser. Each is deleted once its rows are in the lake."""
+    """Where the files wait for a parser. Each is deleted once its rows are in the lake."""
     return work_folder / "answers"
 
 
-def count_waiting(work_folder: Path) -> int:
-    return sum(name.endswith(".answers") for name in os.listdir(answers_folder(work_folder)))  # noqa: PTH208 - polled often
-
-
-def write_page(file: IO[bytes], request: CrawlRequest, reply: Reply) -> int:
-    """A line of JSON, then the body."""
-    size = None if reply.body is None else len(reply.body)
-    head = json.dumps(
-        [request._asdict(), {name: getattr(reply, name) for name in KEPT}, size, zlib.crc32(reply.body or b"")]
-    )
-    return file.write(head.encode() + b"\n") + file.write(reply.body or b"")
-
-
-def write_request(file: IO[bytes], record: RequestRecord) -> int:
-    return file.write(json.dumps({"request": record}).encode() + b"\n")
+def write_answers(path: Path, answers: Answers) -> None:
+    """A line of JSON for each record, and for each page, with its body after it."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with atomic(path) as temporary, temporary.open("wb") as file:
+        for record in answers.records:
+            kind = "file" if isinstance(record, FileRecord) else "request"
+            file.write(json.dumps({kind: record}).encode() + b"\n")
+        for request, reply in answers.pages:
+            fields, body = {name: getattr(reply, name) for name in KEPT}, reply.body or b""
+            head = [request._asdict(), fields, None if reply.body is None else len(body), zlib.crc32(body)]
+            file.writelines([json.dumps(head).encode(), b"\n", body])
 
 
 def read_answers(path: Path) -> Answers:
@@ -70,11 +87,11 @@ def read_answers(path: Path) -> Answers:
     with path.open("rb") as file, suppress(ValueError):
         while line := file.readline():
             if isinstance(entry := json.loads(line), dict):
-                answers.requests.append(RequestRecord(*entry["request"]))
+                answers.records.extend(RECORDS[kind](*values) for kind, values in entry.items())
             else:
-                request, fields, size, *checksum = entry  # format 1 has none
+                request, fields, size, checksum = entry
                 reply = Reply(**fields, body=None if size is None else file.read(size))
-                if len(reply.body or b"") != (size or 0) or checksum not in ([], [zlib.crc32(reply.body or b"")]):
+                if len(reply.body or b"") != (size or 0) or checksum != zlib.crc32(reply.body or b""):
                     break
                 answers.pages.append((CrawlRequest.from_json(request), reply))
     return answers

@@ -1,49 +1,65 @@
-"""The frontier's DuckDB file. A paused crawl keeps it, since building it from the logs is slow for millions of URLs."""
+"""The frontier's DuckDB file. Building it from the logs is slow for millions of URLs, so the next run starts from it.
 
-import json
-import os
+The file changes only at a checkpoint, when it equals the logs. Its table `kept` says how far each log had got by then.
+"""
+
 import shutil
 from contextlib import suppress
+from pathlib import Path
 
-from linklake import __version__
-from linklake.lake.catalog import Connection, open_database
+import duckdb
+
+from linklake.lake.catalog import IS_DUCKDB_1, Connection, open_database, scan
 from linklake.lake.layout import Lake
+from linklake.lake.memory import Database
 
-MEMORY = "200MB"
-KEPT_TABLES = {"frontier": "urls", "ahead": "ahead"}  # each with its log
+MEGABYTES = 200
+KEPT_TABLES = {"urls": "frontier", "ahead": "ahead"}  # by log
 
 
 class FrontierDatabase:
     def __init__(self, lake: Lake, crawl_id: int) -> None:
         self.lake, self.crawl_id, self.folder = lake, crawl_id, lake.work_folder(crawl_id) / "frontier"
-        self.file, self.stamp = self.folder / "frontier.duckdb", self.folder / "stamp.json"
+        self.file = self.folder / "frontier.duckdb"
 
     def open(self, threads: int) -> Connection:
-        """It has the kept tables if neither the file nor the logs have changed since `keep`, and else no table."""
-        is_current = False
-        with suppress(OSError):
-            is_current = self.stamp.read_bytes() == self._state()
-            self.stamp.unlink()
-        if not is_current:
-            shutil.rmtree(self.folder, ignore_errors=True)
-            self.folder.mkdir(parents=True)
-        connection = open_database(self.file, self.folder / "spill", memory_limit=MEMORY, threads=threads)
-        connection.execute("set fsync_mode = 'none'; pragma disable_checkpoint_on_shutdown")
+        """With the tables of the last checkpoint, unless the file is damaged or the logs have lost something."""
+        Path(f"{self.file}.wal").unlink(missing_ok=True)  # changes that the logs may lack
+        if self.file.exists():
+            with suppress(duckdb.Error, UnicodeDecodeError):
+                if self._is_usable(connection := self._connect(threads)):
+                    return connection
+        shutil.rmtree(self.folder, ignore_errors=True)
+        self.folder.mkdir(parents=True)
+        connection = self._connect(threads)
+        connection.execute("create table kept (log varchar primary key, revision int, rows bigint)")
+        return connection
+
+    def checkpoint(self, db: Database) -> None:
+        db.execute("checkpoint" if IS_DUCKDB_1 else "reset fsync_mode; checkpoint; set fsync_mode = 'none'")
+
+    def _connect(self, threads: int) -> Connection:
+        connection = open_database(self.file, self.folder / "spill", MEGABYTES, threads=threads)
+        connection.execute("pragma disable_checkpoint_on_shutdown")
+        connection.execute("set checkpoint_threshold = '1000 TB'")
         connection.execute("set enable_external_file_cache = false; set preserve_insertion_order = false")
         return connection
 
-    def keep(self, connection: Connection) -> None:
-        """Close it for the next run. Every change to the kept tables must be in their logs."""
-        for (table,) in connection.execute("select table_name from duckdb_tables() where not temporary").fetchall():
-            if table not in KEPT_TABLES:
-                connection.execute(f"drop table {table}")
-        connection.execute("checkpoint")
+    def _is_usable(self, connection: Connection) -> bool:
+        """If so, it is left with only the kept tables. If not, it is closed."""
+        db = Database(connection)
+        with suppress(duckdb.Error):
+            kept = db.rows("from kept")
+            if kept and all(rows == self._logged_before(db, log, revision) for log, revision, rows in kept):
+                for table in KEPT_TABLES.values():
+                    db.rows(f"select max(hash(*columns(*))) from {table}")  # DuckDB checks a block as it reads it
+                for (table,) in db.rows("select table_name from duckdb_tables() where not temporary"):
+                    if table not in ("kept", *KEPT_TABLES.values()):
+                        db.execute(f"drop table {table}")
+                return True
         connection.close()
-        with self.file.open("rb+") as file:
-            os.fsync(file.fileno())
-        self.stamp.write_bytes(self._state())
+        return False
 
-    def _state(self) -> bytes:
-        logs = [[path.name for path in self.lake.live_parts(log, self.crawl_id)] for log in KEPT_TABLES.values()]
-        files = [(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in self.folder.glob("*.duckdb*")]
-        return json.dumps([__version__, logs, sorted(files)]).encode()
+    def _logged_before(self, db: Database, log: str, revision: int) -> int:
+        parts = self.lake.live_parts(log, self.crawl_id)
+        return int(db.rows(f"select count(*) from {scan(parts)} where revision < {revision}")[0][0]) if parts else 0

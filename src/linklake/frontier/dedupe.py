@@ -9,9 +9,8 @@ import pyarrow.compute as pc
 
 from linklake.frontier.history import without_old_entries
 from linklake.frontier.logouts import LOGOUT_TEXT
-from linklake.frontier.paths import CHUNK, PathTable
+from linklake.frontier.paths import CHUNK, PathTable, seed_paths
 from linklake.frontier.planning import Planner
-from linklake.frontier.request import Answer
 from linklake.frontier.rules import CHECKED_KINDS, MAX_HOPS
 from linklake.frontier.unfit import discard_unfit
 from linklake.lake import parquet
@@ -22,26 +21,21 @@ from linklake.urls.normalize import host_of, origin_of
 
 BYTES_AT_ONCE = 20_000_000  # of parts of `links`. The time follows the frontier's size, and the memory the parts'.
 SHORTENED = "select count(part) from answered semi join (from ahead where state = 'pending') using (key)"
-ANSWERS = pa.schema(dict.fromkeys(Answer._fields, pa.string()) | {"hops": pa.int32(), "listing": pa.bool_()})
 LOGS_OUT = f"kind = 'a' and regexp_full_match(coalesce(text, ''), {literal(LOGOUT_TEXT)})"
+NO_PAGES = "(select '' as url, 0 as status where false)"
 FIRST_GUESSED_PLACE = 2**36  # after any real one
 
 
 class Deduper:
     def __init__(self, planner: Planner) -> None:
         self.planner, self.frontier, self.db = planner, planner.frontier, planner.db
-        self.new_seeds: list[str] = []  # the targets of seeds' redirects that have widened the scope
+        self.new_seeds: list[str] = []  # the fallbacks and the targets of seeds' redirects that have widened the scope
         self._guessed_places = itertools.count(FIRST_GUESSED_PLACE)
-
-    def record(self, answers: Sequence[Answer]) -> None:
-        if answers:
-            self.db.register("_answers", pa.Table.from_pylist([answer._asdict() for answer in answers], ANSWERS))
-            self.db.execute("insert into answered by name select *, md5_number(url) as key from _answers")
 
     def settle(self) -> bool:
         """Make some of the due URLs' answers final, with the paths that their links give. Returns whether more wait."""
-        due = f"(select key, rank_of(turn, priority) as rank {self.planner.due_rows})"
-        found = self.db.sql(statement("frontier/due_answers", due_rows=self.planner.due_rows)).fetchall()
+        due = f"(select key, level_turn_of(turn, priority) as level_turn {self.planner.due_rows})"
+        found = self.db.rows(statement("frontier/due_answers", due_rows=self.planner.due_rows))
         if not (names := [name for name, _ in found]):
             return False
         if any(discard_unfit(self.frontier, name, differing) for name, differing in found if differing):
@@ -51,25 +45,26 @@ class Deduper:
         resolved = self.frontier.settled.resolve(f"""
             select key, if(part is null, 'skipped', 'fetched') as state, reason, detail,
                 if(part is null, null, place) as place
-            from answered join {due} using (key) join places using (rank)
+            from answered join {due} using (key) join places using (level_turn)
             where part is null or part in (select unnest([{chosen}]::varchar[]))
         """)
         self.db.register("_sources", resolved)
         self.db.execute("delete from answered where key in (select md5_number(url) from _sources)")
+        if self.planner.depth == 0:
+            self._add_fallbacks(parts)
         if parts:
             self._follow_links(self.frontier.settled, resolved.filter(pc.field("state") == "fetched"), parts)
             self._note_good_pages(parts)
             self.frontier.newly_settled.update(part.name for part in parts)
         self.frontier.drop_overtaken()
-        self.frontier.settled.save()
-        self.frontier.ahead.save()
+        self.frontier.save()
         return bool(more)
 
     def look_ahead(self) -> bool:
         """Follow the links of some pages whose level is yet to settle. Returns whether more may wait."""
         if self.planner.dfs or not self.frontier.value("select count(part) from answered"):
             return False
-        pages = self.db.sql(statement("frontier/unexpanded", limit=CHUNK)).to_arrow_table()
+        pages = self.db.table(statement("frontier/unexpanded", limit=CHUNK))
         if not len(pages):
             return False
         parts, *more = self._groups(pages["part"].unique().to_pylist())
@@ -81,6 +76,15 @@ class Deduper:
         self._follow_links(ahead, _with(pages, place=list(itertools.islice(self._guessed_places, len(pages)))), parts)
         ahead.save()
         return more_pages or bool(self.frontier.value(SHORTENED))
+
+    def _add_fallbacks(self, parts: Sequence[Path]) -> None:
+        if tries := self.frontier.fallbacks.next_tries(self._pages(parts) if parts else NO_PAGES):
+            self._widen_scope(self.frontier.settled, [url for url, _ in tries])
+            self.frontier.settled.admit(seed_paths(tries))
+
+    def _widen_scope(self, table: PathTable, seeds: list[str]) -> None:
+        self.new_seeds += self.frontier.ahead.widen_scope(seeds)
+        table.widen_scope(seeds)
 
     def _groups(self, names: Iterable[str | None]) -> list[list[Path]]:
         folder = self.frontier.lake.live / "links"
@@ -104,14 +108,11 @@ class Deduper:
             logs_out=LOGS_OUT if frontier.rules.logged_in else "false",
             is_better=statement(comparison, replaceable=replaceable),
         )
-        found = self.db.sql(query).to_arrow_table()
+        found = self.db.table(query)
         if frontier.rules.new_entries_only:
             found = without_old_entries(frontier, found)
-        seeds = found.filter((pc.field("depth") == 0) & ~pc.field("listing") & ~pc.field("check_only"))[
-            "url"
-        ].to_pylist()
-        self.new_seeds += frontier.ahead.widen_scope(seeds)
-        table.widen_scope(seeds)
+        seeds = found.filter((pc.field("depth") == 0) & ~pc.field("listing") & ~pc.field("check_only"))
+        self._widen_scope(table, seeds["url"].to_pylist())
         table.admit(found)
 
     def _sitemap_links(self, table: PathTable, parts: Sequence[Path]) -> pa.Table:

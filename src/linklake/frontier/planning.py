@@ -29,7 +29,7 @@ class Planner:
         self._skip_unaffordable()
         first = NEWEST if self.dfs else "from frontier where state = 'pending' order by check_only, depth limit 1"
         level = f"select min(depth), min(check_only) from ({first})"
-        self.depth, self.check_only = self.db.execute(level).fetchall()[0]
+        self.depth, self.check_only = self.db.rows(level)[0]
         self.is_due, self._level = NOTHING, f"depth = {self.depth} and check_only = {self.check_only}"
         if self.depth is not None and not self.dfs:
             self.frontier.settled.level = self.frontier.ahead.level = self.depth
@@ -63,15 +63,16 @@ class Planner:
         # Places count from 1, to come after every seed.
         self.db.execute(f"""
             create or replace table places as
-            select rank_of(turn, priority) as rank, (select count(*) + 1 from frontier where state = 'fetched') as place
+            select level_turn_of(turn, priority) as level_turn,
+                (select count(*) + 1 from frontier where state = 'fetched') as place
             from ({NEWEST})
         """)
         return self._make_due(f"select key from ({NEWEST}) where depth = {self.depth}")
 
     def _oldest(self) -> str:
-        hops, count = self.db.execute(
+        hops, count = self.db.rows(
             f"select min(hops), count(*) from frontier where state = 'pending' and {self._level}"
-        ).fetchall()[0]
+        )[0]
         if not count or not (left := self.pages_left()):
             return NOTHING
         # Redirect targets come after the URLs before them, so that a budget of rows buys the same pages in every run.
@@ -86,12 +87,12 @@ class Planner:
                 step=step,
                 host_budget=host_budget or NO_LIMIT,
                 candidates="within_host_budget" if host_budget else "waiting",
-                limit=f"order by rank, hops, key limit {left}" if left < count else "",
+                limit=f"order by level_turn, hops, key limit {left}" if left < count else "",
             )
         )
 
     def _make_due(self, keys: str) -> str:
-        (count,) = self.db.execute(f"create or replace table due as {keys}").fetchall()[0]
+        (count,) = self.db.rows(f"create or replace table due as {keys}")[0]
         return "key in (from due)" if count else NOTHING
 
     def _skip_unaffordable(self) -> None:
@@ -109,4 +110,4 @@ class Planner:
             from frontier where state = 'pending' and {condition} limit {SKIPS_AT_ONCE}
         """
         while len(self.frontier.settled.resolve(outcomes)):
-            self.frontier.settled.save()
+            self.frontier.save()

@@ -38,6 +38,17 @@ class ReusableAnswer(NamedTuple):
     body_row: int | None
 
 
+class GoodPage(NamedTuple):
+    """Enough of a page to tell whether a later answer is quite another one."""
+
+    url: str
+    title: str | None
+    size: int
+    children: int  # the URLs that were first found on it
+    content_hash: str | None = None
+    target: str | None = None  # if it was no page, but a redirect on the way to the start page
+
+
 class CrawlRequest(NamedTuple):
     """A URL to fetch, with the best path that was known when it was asked for."""
 
@@ -52,15 +63,15 @@ class CrawlRequest(NamedTuple):
     provisional: bool = False  # it may yet fall outside a page budget
     reusable: ReusableAnswer | None = None
     known_content: str | None = None  # the hash of its last body, if `contents` has a row for that
+    last_page: GoodPage | None = None  # what the last crawl had there
 
     @classmethod
-    def from_json(cls, fields: dict[str, Any] | list[Any]) -> "CrawlRequest":
-        if isinstance(fields, list):  # as format 1 has it, with the place as its fifth
-            fields = dict(zip(cls._fields, fields[:4] + fields[5:], strict=False))
+    def from_json(cls, fields: dict[str, Any]) -> "CrawlRequest":
         request = cls(**fields)
         return request._replace(
             cached=request.cached and CachedResponse(*request.cached),
             reusable=request.reusable and ReusableAnswer(*request.reusable),
+            last_page=request.last_page and GoodPage(*request.last_page),
         )
 
 
@@ -76,10 +87,6 @@ class Answer(NamedTuple):
     listing: bool | None = None
 
 
-def saved_hops(work_folder: Path) -> Path:
-    return work_folder / "saved-hops"
-
-
 def saved_hop(work_folder: Path, url: str) -> Path:
-    """Where a fetcher keeps a redirect's target that it has followed at once, to send a cookie back."""
-    return saved_hops(work_folder) / hashlib.sha256(url.encode()).hexdigest()
+    """The answers file of a redirect's target that was followed at once, to send a cookie back."""
+    return work_folder / "saved-hops" / hashlib.sha256(url.encode()).hexdigest()

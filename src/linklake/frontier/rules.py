@@ -76,15 +76,14 @@ class Rules:
         check_only: bool = False,
     ) -> Refusal | None:
         """Why a URL that was reached by this path is skipped; None if it is to be fetched."""
-        settings, url = self.settings, upper_escapes(url)  # version 0.1 may have stored it
+        settings = self.settings
         if entry := self.block.entry_for(url):
             return "blocked", f"--block-list names {entry}"
-        check_only = check_only or via == "asset"  # format 1 has only the latter
         inside = self.scope.covers(url, host)
         if via == "seed" and (inside or listing):
             return None
         # A site may keep its sitemaps and feeds anywhere, and its images outside the seed's folder.
-        if not (inside or listing or settings.check_external or (check_only and host in self.scope.hosts)):
+        if not (inside or listing or settings.check_external or (check_only and self.scope.has_host(host))):
             return "scope", f"outside --scope {settings.scope}"
         only_checked = check_only or not (inside or listing)  # which is part of reading the page that names it
         if len(url) > MAX_LENGTH:

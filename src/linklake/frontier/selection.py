@@ -12,7 +12,7 @@ from linklake.lake.catalog import statement
 
 CAPACITY = 50_000  # URLs that may be with the fetchers and parsers at once
 AHEAD_OF_BUDGET = 0.1  # the share of --max-pages that may be requested without being sure to lie within it
-LAST_DUE, LAST = 2**119, 2**126  # bounds on a `position`
+LAST_DUE, LAST = 2**119, 2**126  # bounds on a `crawl_turn`
 
 
 class HostBacklog(NamedTuple):
@@ -27,7 +27,7 @@ class Selector:
         self.planner, self.frontier, self.db = planner, planner.frontier, planner.db
         self.sent: dict[str, str] = {}  # the host of each URL that has not come back yet
         self.remaining: Counter[str] = Counter()  # by host, the known URLs that are yet to be stored
-        self.remaining_total = 0
+        self.within_budget = 0  # how many of them, for all hosts
 
     def received(self, urls: Iterable[str]) -> None:
         for url in urls:
@@ -38,9 +38,9 @@ class Selector:
         sent = {"url": pa.array(self.sent, pa.string()), "host": pa.array(self.sent.values(), pa.string())}
         self.db.register("_sent", pa.table(sent))
         unrequested = f"({statement('frontier/unrequested', is_due=self.planner.is_due)})"
-        most_ahead, last_position = self._limits_ahead(unrequested)
+        most_ahead, last_turn = self._limits_ahead(unrequested)
         busy = Counter(self.sent.values())
-        backlogs = self._backlogs(unrequested, last_position, busy)
+        backlogs = self._backlogs(unrequested, last_turn, busy)
         share = min(per_host, even_share((busy + Counter({b.host: b.ready for b in backlogs})).values(), CAPACITY))
         rooms = [
             {"host": backlog.host, "room": room, "is_long": backlog.ready >= share and backlog.urls > share}
@@ -50,10 +50,10 @@ class Selector:
         if not rooms or len(self.sent) >= CAPACITY:
             return []
         self.db.register("_rooms", pa.Table.from_pylist(rooms))
-        blanks = {"unrequested": unrequested, "last_position": last_position, "share": share}
+        blanks = {"unrequested": unrequested, "last_turn": last_turn, "share": share}
         query = statement("frontier/next_requests", **blanks, limit=CAPACITY - len(self.sent))
         requests, has_budget = [], self.frontier.rules.has_budget
-        for *path, is_due in self.db.execute(query).fetchall():
+        for *path, is_due in self.db.rows(query):
             request = CrawlRequest(*path)._replace(provisional=has_budget and not is_due)
             if request.url not in self.sent and (is_due or (most_ahead := most_ahead - 1) >= 0):
                 self.sent[request.url] = request.host
@@ -61,7 +61,7 @@ class Selector:
         return requests
 
     def _limits_ahead(self, unrequested: str) -> tuple[int, int]:
-        """How many more URLs may be requested before they are due, and the last position that they may have."""
+        """How many more URLs may be requested before they are due, and the last `crawl_turn` that they may have."""
         budget = min(filter(None, [self.frontier.settings.max_pages, self.frontier.rules.max_good_pages]), default=None)
         if self.planner.dfs:
             return 0, LAST_DUE
@@ -78,22 +78,24 @@ class Selector:
         others = f"from {unrequested} where not is_due"
         if self.frontier.value(f"select count(*) {others}") <= unclaimed:
             return most, LAST
-        return most, self.frontier.value(f"select position {others} order by position limit 1 offset {unclaimed - 1}")
+        return most, self.frontier.value(
+            f"select crawl_turn {others} order by crawl_turn limit 1 offset {unclaimed - 1}"
+        )
 
-    def _backlogs(self, unrequested: str, last_position: int, busy: Counter[str]) -> list[HostBacklog]:
+    def _backlogs(self, unrequested: str, last_turn: int, busy: Counter[str]) -> list[HostBacklog]:
         budget = self.frontier.settings.max_pages_per_host
         query = statement(
             "frontier/waiting_hosts",
             unrequested=unrequested,
-            last_position=last_position,
+            last_turn=last_turn,
             has_host_budget=bool(budget),
             host_budget=budget or NO_LIMIT,
             limit=CAPACITY,
         )
-        rows = self.db.execute(query).fetchall()
+        rows = self.db.rows(query)
         backlogs = [HostBacklog(*row[:-1]) for row in rows]
         self.remaining = busy + Counter({backlog.host: backlog.remaining for backlog in backlogs})
-        self.remaining_total = len(self.sent) + (rows[0][-1] if rows else 0)
+        self.within_budget = min(len(self.sent) + (rows[0][-1] if rows else 0), self.planner.pages_left())
         return backlogs
 
 

@@ -4,9 +4,10 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from linklake.lake import parquet
-from linklake.lake.catalog import Catalog
+from linklake.lake.catalog import Catalog, literal
 
 ROWS_AT_ONCE = 10_000
 # The same choice among the copies of a body as in the view `bodies`.
@@ -24,11 +25,10 @@ def read_bodies(catalog: Catalog, named_in: str, columns: list[str] | None = Non
     """Each body whose content_hash is in that table or view, once. The Parquet row groups are bounded in bytes."""
     catalog.execute(COPIES.format(named_in))
     for (path,) in catalog.connection.execute("select distinct filename from _body_copies order by all").fetchall():
+        wanted = catalog.db.table(f"select content_hash from _body_copies where filename = {literal(path)}")[0]
         with parquet.open_file(path) as file:
-            for group in range(file.num_row_groups):
-                hashes = file.read_row_group(group, ["content_hash"], use_threads=False)[0].to_pylist()
-                if rows := _take(catalog, path, hashes):
-                    yield file.read_row_group(group, columns, use_threads=False).take(rows)
+            rows = pc.index_in(wanted, file.read(["content_hash"], use_threads=False)[0].combine_chunks())
+        yield from parquet.read_numbered(path, rows.to_pylist(), columns)
 
 
 def pages_with_bodies(catalog: Catalog, table: str, columns: list[str]) -> Iterator[dict[str, Any]]:
@@ -50,13 +50,3 @@ def read_texts(catalog: Catalog, content_hashes: Iterable[str]) -> Iterator[tupl
     for rows in read_bodies(catalog, "_wanted", ["content_hash", "text"]):
         texts = rows["text"].cast(pa.binary()).to_pylist()
         yield from zip(rows["content_hash"].to_pylist(), (text or b"" for text in texts), strict=True)
-
-
-def _take(catalog: Catalog, path: str, hashes: list[str]) -> list[int]:
-    """The rows of a group that are wanted and have not been read yet."""
-    taken = catalog.connection.execute(
-        "delete from _body_copies where filename = ? and content_hash in (select unnest(?)) returning content_hash",
-        [path, hashes],
-    )
-    rows = {content_hash: row for row, content_hash in enumerate(hashes)}
-    return sorted(rows[content_hash] for (content_hash,) in taken.fetchall())

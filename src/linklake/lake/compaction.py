@@ -27,14 +27,15 @@ class Compaction(NamedTuple):
     new_name: str
 
 
-def plan_compactions(lake: Lake, crawl_id: int, busy: Container[str] = ()) -> Iterator[Compaction]:
-    """`busy` are the names of parts that must stay as they are."""
+def plan_compactions(lake: Lake, crawl_id: int, parts: Container[str]) -> Iterator[Compaction]:
+    """Of the parts with pages, only those with these names may be merged."""
     manifest = lake.manifest
     for tables in (PART_TABLES, ("urls",), ("ahead",)):
         tiers: dict[int, dict[str, int]] = defaultdict(dict)
         for path in manifest.files(tables[-1], crawl_id):
             size = sum(manifest.sizes.get(lake.live / table / path.name, 0) for table in tables)
-            if size < FULL_BYTES and path.name not in busy and (size < LARGE_BYTES or _age(path) > LARGE_AFTER_SECONDS):
+            is_free = path.name in parts or tables != PART_TABLES
+            if is_free and size < FULL_BYTES and (size < LARGE_BYTES or _age(path) > LARGE_AFTER_SECONDS):
                 tiers[max(0, math.ceil(math.log(size / FIRST_TIER_BYTES, FILES_PER_TIER)))][path.name] = size
         for sizes in tiers.values():
             if len(sizes) >= FILES_PER_TIER:

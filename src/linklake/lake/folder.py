@@ -1,11 +1,13 @@
 """A lake's storage in a folder."""
 
-import fcntl
 import os
+import time
+import weakref
+import zlib
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
-from typing import IO
 
 from filelock import FileLock, Timeout
 
@@ -14,11 +16,13 @@ from linklake.lake.storage import Busy, atomic, is_listed
 
 MARKER, LOCK = "lake.json", ".lock"
 PARQUET_END = b"PAR1"
+TRUST_SECONDS = 86400  # a disk can lose bits and leave the file's times as they were
 
 
 class Folder:
     is_shared_disk = True
     advice_when_busy = "Wait for it, or give --lake another folder."
+    cheap_bytes = 64_000_000
 
     def __init__(self, root: Path) -> None:
         self.root = root
@@ -49,6 +53,13 @@ class Folder:
     def size(self, path: Path) -> int:
         return path.stat().st_size
 
+    def version(self, path: Path) -> str:
+        status = path.stat()
+        return f"{status.st_ino:x}-{status.st_ctime_ns:x}-{int(time.time() // TRUST_SECONDS)}"
+
+    def checksum(self, path: Path) -> int:
+        return _checksum(path, self.version(path))
+
     def whole_sizes(self, paths: Collection[Path]) -> dict[Path, int]:
         sizes = {}
         for path in paths:
@@ -63,22 +74,18 @@ class Folder:
         for path in paths:
             path.unlink(missing_ok=True)
 
+    def usable_path(self, path: Path) -> Path:
+        return path
+
     def attach(self, connection: object) -> None:
         """DuckDB reads a disk by itself."""
 
-    def register_reader(self) -> IO[bytes]:
-        file = (self.root / MARKER).open("rb")
-        with suppress(OSError):  # not every network disk has locks
-            fcntl.flock(file, fcntl.LOCK_SH)
-        return file
+    def keep(self, paths: Collection[Path]) -> dict[Path, "OpenFile"]:
+        """The hold on the manifest does that for live files."""
+        return {path: OpenFile(path) for path in paths if path.is_relative_to(self.root / "tables")}
 
-    def has_readers(self) -> bool:
-        with (self.root / MARKER).open("rb") as file:
-            try:
-                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except OSError:
-                return True
-        return False
+    def being_replaced(self) -> Collection[Path]:
+        return ()
 
     def check_unused(self, folders: Iterable[Path]) -> None:
         nearest = next(path for path in (self.root, *self.root.parents) if path.exists())
@@ -118,3 +125,21 @@ class Folder:
 
     def check(self) -> None:
         """A write that fails raises by itself."""
+
+
+class OpenFile:
+    """DuckDB opens a file once to plan a query and again to read it, and takes it to be the same."""
+
+    def __init__(self, path: Path) -> None:
+        descriptor = os.open(path, os.O_RDONLY)
+        weakref.finalize(self, os.close, descriptor)
+        self.path = Path(f"/dev/fd/{descriptor}")
+
+
+@lru_cache(maxsize=4096)
+def _checksum(path: Path, version: str) -> int:
+    checksum = 0
+    with path.open("rb", buffering=0) as file:
+        while data := file.read(2**20):
+            checksum = zlib.crc32(data, checksum)
+    return checksum

@@ -3,20 +3,18 @@
 So many files can give way to one under a reader, and a file that is not whole is simply left out.
 """
 
-import json
 import threading
-import time
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
+from linklake.lake.checksums import cheap_to_read, from_json, to_json, wrong_bytes, wrong_size
+from linklake.lake.holds import Hold, held_versions, keep_version
 from linklake.lake.schema import LIVE_TABLES
 from linklake.lake.storage import Storage
 
 # A part is a file of `pages`, and the files of that name in the other tables for which it has rows.
-PART_TABLES = ("bodies", "contents", "links", "records", "requests", "pages")
-# While there are readers, files that are no longer named stay this long, or less long if they are many.
-KEEP_SECONDS, MOST_KEPT, LEAST_SECONDS = 60, 100, 2
+PART_TABLES = ("bodies", "contents", "links", "records", "requests", "site_files", "pages")
 
 
 def crawl_of(path: Path) -> int:
@@ -25,15 +23,19 @@ def crawl_of(path: Path) -> int:
 
 
 class Manifest:
-    def __init__(self, root: Path, storage: Storage) -> None:
+    """`thorough` reads all its files to check them, and not only as many as a query has time for."""
+
+    def __init__(self, root: Path, storage: Storage, thorough: bool = False) -> None:
         self.path, self.live, self.storage = root / "manifest.json", root / "live", storage
         self.sizes: dict[Path, int] = {}
-        self.damaged: set[int] = set()  # the crawls that have lost a file
-        self.is_lost = False  # as in format 1, which had none: the files are as they were found
-        self._retired: dict[Path, float] = {}
+        self.damage: dict[Path, str] = {}  # what is wrong with each file that is not whole
+        self.is_lost = False  # then the files are as they were found
+        self._checksums: dict[Path, int] = {}
+        self._retired: set[Path] = set()
         self._lock = threading.RLock()
-        text = storage.get(self.path)
-        while not self._load(text) and text != (text := storage.get(self.path)):
+        self._hold: Hold | None = None
+        text = self._read()
+        while not self._load(text, thorough) and text != (text := self._read()):
             pass  # a writer may have replaced the file that is missing
 
     def files(self, table: str, crawl_id: int | None = None) -> list[Path]:
@@ -52,40 +54,45 @@ class Manifest:
             gone = set(remove)
             sizes = {path: size for path, size in self.sizes.items() if path not in gone}
             sizes |= {path: self.storage.size(path) for path in add}
-            named = {f"{path.parent.name}/{path.name}": size for path, size in sizes.items()}
-            self.storage.put(self.path, json.dumps({"live": named}).encode())
-            self.sizes = sizes
-            self._retired |= dict.fromkeys(gone, time.time())
-            self._retired = {path: since for path, since in self._retired.items() if path not in sizes}
-            self.delete_retired()
+            checksums = {path: self._checksums[path] for path in sizes if path in self._checksums and path not in add}
+            checksums |= {path: self.storage.checksum(path) for path in sizes if path not in checksums}
+            keep_version(self.path)
+            self.storage.put(self.path, to_json({"live": _by_name(sizes), "crc32": _by_name(checksums)}))
+            self.sizes, self._checksums = sizes, checksums
+            self._retired = (self._retired | gone) - sizes.keys()
+            held = {path for text in held_versions(self.path) for path in self._parse(text)[0] or ()}
+            self.storage.delete(self._retired - held)
+            self._retired &= held
 
-    def retire_unnamed(self) -> None:
-        """Deal with what an earlier writer replaced, or did not get to name."""
-        since = self.path.stat().st_mtime if self.path.exists() else 0.0
-        self._retired |= {path: since for path in self._found() if path not in self.sizes}
+    def take_over(self) -> None:
+        """Be the writer's. The next update deletes what an earlier writer replaced, or did not get to name."""
+        self._hold, self._retired = None, set(self._found()) - self.sizes.keys()
 
-    def delete_retired(self) -> None:
-        with self._lock:
-            due = sorted(self._retired, key=self._retired.__getitem__, reverse=True)
-            if due and self.storage.has_readers():
-                ages = ((number, path, time.time() - self._retired[path]) for number, path in enumerate(due))
-                due = [
-                    path for number, path, age in ages if age > (KEEP_SECONDS if number < MOST_KEPT else LEAST_SECONDS)
-                ]
-            self.storage.delete(due)
-            for path in due:
-                del self._retired[path]
+    def _read(self) -> bytes | None:
+        while True:
+            self._hold, text = Hold(self.path), self.storage.get(self.path)
+            if self._hold.is_current():
+                return text
 
-    def _load(self, text: bytes | None) -> bool:
-        """Returns whether all is whole."""
-        named: dict[Path, int | None]
+    def _parse(self, text: bytes | None) -> tuple[dict[Path, int] | None, dict[Path, int]]:
+        """The sizes, unless it is damaged, and such checksums as it has."""
         try:
-            named = {self.live / name: size for name, size in json.loads(text or b"")["live"].items()}
-            self.is_lost = False
-        except (ValueError, KeyError, TypeError):
-            named, self.is_lost = dict.fromkeys(self._found()), True
-        self.sizes, self.damaged = {}, set()
+            stored = from_json(text)
+            sizes, checksums = (
+                {self.live / name: value for name, value in named.items()}
+                for named in (stored["live"], stored.get("crc32", {}))
+            )
+        except (ValueError, KeyError, AttributeError):
+            return None, {}
+        return sizes, checksums
+
+    def _load(self, text: bytes | None, thorough: bool) -> bool:
+        """Returns whether all is whole."""
+        sizes, self._checksums = self._parse(text)
+        self.is_lost, self.sizes, self.damage = sizes is None, {}, {}
+        named: Mapping[Path, int | None] = dict.fromkeys(self._found()) if sizes is None else sizes
         whole = self.storage.whole_sizes(named)
+        to_read = whole.keys() if thorough else self._checksums.keys() & cheap_to_read(self.storage, whole)
         for group in _groups(named):
             if (
                 self.is_lost
@@ -93,14 +100,21 @@ class Manifest:
                 and self.live / "pages" / group[0].name not in named
             ):
                 continue  # its pages are written last
-            if all(path in whole and named[path] in (whole[path], None) for path in group):
+            for path in group:
+                problem = wrong_size(whole[path], named[path]) if path in whole else "is missing or torn"
+                if not problem and path in to_read:
+                    problem = wrong_bytes(self.storage, path, self._checksums.get(path))
+                self.damage |= {path: problem} if problem else {}
+            if self.damage.keys().isdisjoint(group):
                 self.sizes |= {path: whole[path] for path in group}
-            else:
-                self.damaged.add(crawl_of(group[0]))
-        return not self.damaged
+        return not self.damage
 
     def _found(self) -> list[Path]:
         return [path for table in LIVE_TABLES for path in self.storage.list(self.live / table, ".parquet")]
+
+
+def _by_name(values: Mapping[Path, int]) -> dict[str, int]:
+    return {f"{path.parent.name}/{path.name}": value for path, value in values.items()}
 
 
 def _groups(paths: Iterable[Path]) -> Iterable[list[Path]]:

@@ -1,9 +1,12 @@
 """Writes and reads the lake's Parquet files."""
 
 import os
+import shutil
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +18,11 @@ from linklake.lake.bucket.paths import address_of
 from linklake.lake.schema import Table
 from linklake.lake.storage import atomic
 
+
+def _structs(*names: str) -> pa.DataType:
+    return pa.list_(pa.struct(dict.fromkeys(names, pa.string())))
+
+
 ARROW_TYPES = {
     schema.TEXT: pa.string(),
     schema.TEXTS: pa.list_(pa.string()),
@@ -25,12 +33,15 @@ ARROW_TYPES = {
     schema.REAL: pa.float64(),
     schema.BYTES: pa.binary(),
     schema.JSON: pa.json_(),
-    schema.ITEMS: pa.list_(pa.struct(dict.fromkeys(("format", "type", "data"), pa.string()))),
+    schema.ITEMS: _structs("format", "type", "data"),
+    schema.TECHNOLOGIES: _structs("technology", "category", "version", "evidence"),
+    schema.EDITS: _structs("part", "name", "before", "after"),
+    schema.THIRD_PARTIES: _structs("domain", "kind"),
     schema.TEXT_MAP: pa.map_(pa.string(), pa.string()),
     schema.TEXTS_MAP: pa.map_(pa.string(), pa.list_(pa.string())),
     schema.HEADINGS: pa.list_(pa.struct([("level", pa.int32()), ("text", pa.string())])),
 }
-ROW_GROUP_BYTES = 16_000_000  # bounds the memory of both writer and reader
+ROW_GROUP_BYTES = 12_000_000  # bounds the memory of both writer and reader
 LOOKED_UP_BYTES = {"bodies": 2_000_000, "pages": 4_000_000}  # a recrawl reads a whole group for each of its rows
 
 RowAddress = tuple[str, int]  # a file, and a row in it
@@ -46,22 +57,42 @@ def from_rows(table: Table, rows: Sequence[Mapping[str, Any]]) -> pa.Table:
     return pa.Table.from_pylist(rows, arrow_schema(table))
 
 
-def write(path: Path, table: Table, pieces: Iterable[pa.Table | pa.RecordBatch], live: bool = False) -> None:
+def write(
+    path: Path, table: Table, pieces: Iterable[pa.Table | pa.RecordBatch], live: bool = False, durable: bool = True
+) -> None:
     """Write one file. A live part is written for speed, and a published file for size."""
+    live = live and table is not schema.BODIES  # those are compressed once, for good
     target = arrow_schema(table)
     options: dict[str, Any] = {"compression": "lz4" if live else "zstd", "write_statistics": ["crawl_id"]}
+    options["write_page_checksum"] = True  # pyarrow checks these as it reads; DuckDB does not
     if table.name in schema.BY_BODY:
         options |= {"use_dictionary": False, "write_batch_size": 16}
     path.parent.mkdir(parents=True, exist_ok=True)
     with (
-        atomic(path, durable=True) as temporary,
+        atomic(path, durable) as temporary,
         pq.ParquetWriter(temporary, target, **options) as writer,
     ):
         group_bytes = ROW_GROUP_BYTES if live else LOOKED_UP_BYTES.get(table.name, ROW_GROUP_BYTES)
         for group in _row_groups((_conformed(pa.table(piece), target) for piece in pieces), group_bytes):
             writer.write_table(group)
         # Equal rows must not give an equal ETag, or a late delete of an older file of this name would hit this one.
-        writer.add_key_value_metadata({"version": os.urandom(8).hex()})
+        writer.add_key_value_metadata({"version": os.urandom(8).hex(), "format": str(schema.FORMAT)})
+
+
+def copy(source: Path, path: Path) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with atomic(path, durable=True) as temporary:
+        shutil.copyfile(source, temporary)
+
+
+def count_rows(path: Path) -> int:
+    with open_file(path) as file:
+        return int(file.metadata.num_rows)
+
+
+def is_of_this_format(path: Path | str) -> bool:
+    with open_file(path) as file:
+        return bool((file.metadata.metadata or {}).get(b"format") == str(schema.FORMAT).encode())
 
 
 def open_file(path: Path | str) -> pq.ParquetFile:
@@ -69,8 +100,8 @@ def open_file(path: Path | str) -> pq.ParquetFile:
     if (address := address_of(path)).startswith("s3://"):
         from linklake.lake.bucket.files import BucketFile  # needs an extra
 
-        return pq.ParquetFile(BucketFile(address), pre_buffer=True)
-    return pq.ParquetFile(path)
+        return pq.ParquetFile(BucketFile(address), pre_buffer=True, page_checksum_verification=True)
+    return pq.ParquetFile(path, page_checksum_verification=True)
 
 
 def read(path: Path, columns: list[str] | None = None) -> Iterator[pa.Table]:
@@ -82,17 +113,8 @@ def read(path: Path, columns: list[str] | None = None) -> Iterator[pa.Table]:
 
 def merge(path: Path, sources: Mapping[Path, list[int] | None], live: bool = False) -> None:
     """Write one file from others, keeping the rows with these numbers (None: all)."""
-
-    def pieces() -> Iterator[pa.Table]:
-        for source, rows in sources.items():
-            start = 0
-            for group in read(source):
-                end = start + len(group)
-                mine = None if rows is None else [row - start for row in rows if start <= row < end]
-                yield (group if mine is None or len(mine) == len(group) else group.take(pa.array(mine, pa.int32())))
-                start = end
-
-    write(path, (schema.LIVE_TABLES if live else schema.TABLES)[path.parent.name], pieces(), live)
+    pieces = (read(source) if rows is None else read_numbered(source, rows) for source, rows in sources.items())
+    write(path, (schema.LIVE_TABLES if live else schema.TABLES)[path.parent.name], chain.from_iterable(pieces), live)
 
 
 def read_rows(columns: Sequence[str], addresses: Iterable[RowAddress]) -> dict[RowAddress, dict[str, Any]]:
@@ -103,26 +125,27 @@ def read_rows(columns: Sequence[str], addresses: Iterable[RowAddress]) -> dict[R
         wanted[path].add(row)
     for path, rows in wanted.items():
         ordered = sorted(rows)
-        pieces = read_ranges(path, [range(row, row + 1) for row in ordered], columns)
+        pieces = read_numbered(path, ordered, columns)
         values = (dict.fromkeys(columns) | row for piece in pieces for row in piece.to_pylist())
         found |= zip(((path, row) for row in ordered), values, strict=True)
     return found
 
 
-def read_ranges(path: Path | str, ranges: Iterable[range], columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
-    """These rows, in the file's order. Only the row groups that hold them are read."""
-    ordered = sorted(ranges, key=lambda rows: rows.start)
+def read_numbered(path: Path | str, rows: Iterable[int], columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
+    """The rows with these numbers, in the file's order. Only the row groups that hold them are read."""
+    ordered = sorted(rows)
     with open_file(path) as file:
         start, present = 0, columns and [name for name in columns if name in file.schema_arrow.names]
         for group in range(file.num_row_groups):
             end = start + file.metadata.row_group(group).num_rows
-            if here := [row - start for rows in ordered for row in range(max(rows.start, start), min(rows.stop, end))]:
-                yield file.read_row_group(group, present, use_threads=False).take(pa.array(here, pa.int32()))
+            if here := ordered[bisect_left(ordered, start) : bisect_left(ordered, end)]:
+                read = file.read_row_group(group, present, use_threads=False)
+                yield read if len(here) == len(read) else read.take(pa.array([row - start for row in here], pa.int32()))
             start = end
 
 
 def _conformed(rows: pa.Table, target: pa.Schema) -> pa.Table:
-    """A file of an earlier version lacks the newer columns."""
+    """A missing column is null."""
     names = set(rows.column_names)
     columns = [rows[field.name] if field.name in names else pa.nulls(len(rows), field.type) for field in target]
     return pa.table(columns, names=target.names).cast(target)

@@ -1,45 +1,37 @@
-"""Drops old crawls, and the bodies that only they used. If it is cut short, running it again finishes the job."""
+"""Drops old crawls, and the bodies that only they used. Each step is safe to repeat."""
 
 import shutil
 import time
-from typing import NamedTuple
 
 from linklake.lake import parquet, snapshots
-from linklake.lake.catalog import NUMBERED, Catalog, open_database, scan, statement
-from linklake.lake.contents import Contents
-from linklake.lake.layout import Lake
-from linklake.lake.lock import writing
+from linklake.lake.catalog import NUMBERED, Catalog, scan, statement
+from linklake.lake.contents import BY_CRAWL, Contents
 from linklake.lake.manifest import crawl_of
-from linklake.lake.publishing import sweep
-from linklake.lake.schema import FULL_CRAWLS
-
-BY_CRAWL = ("crawls", "pages", "links", "urls", "requests", "records")  # without the first, a crawl is in no view
+from linklake.lake.schema import FULL_CRAWLS, PRUNED_HOSTS
 
 
-class Pruned(NamedTuple):
-    crawls: int
-    bodies: int
+def kept_crawls(catalog: Catalog, keep: int) -> set[int]:
+    return {crawl_id for (crawl_id,) in catalog.execute(statement("lake/kept", keep=keep)).fetchall()}
 
 
-def prune(lake: Lake, keep: int) -> Pruned:
-    with writing(lake.check()), open_database() as connection:
-        sweep(lake)
-        catalog = Catalog(lake, connection)
-        kept = {crawl_id for (crawl_id,) in catalog.execute(statement("lake/kept", keep=keep)).fetchall()}
-        dropped = lake.published() - kept
-        if dropped:
-            for folder in lake.work.glob("[0-9]*"):  # an unfinished crawl's unparsed 304s point into the old files
-                shutil.rmtree(folder)
-        for table in BY_CRAWL:
-            lake.storage.delete(path for path in lake.table_files(table) if crawl_of(path) not in kept)
-        if lake.table_files("full_crawls"):
-            left = catalog.query("from full_crawls where crawl_id in (select crawl_id from crawls)").to_arrow_table()
-            snapshots.replace(lake, FULL_CRAWLS, [left])
-        _drop_unused(catalog, "contents")
-        return Pruned(len(dropped), _drop_unused(catalog, "bodies"))
+def drop_crawls(catalog: Catalog, kept: set[int]) -> int:
+    """All the others. Returns their number."""
+    lake = catalog.lake
+    if dropped := lake.published() - kept:
+        hosts = catalog.query(statement("lake/pruned_hosts", crawls=", ".join(map(str, dropped))))
+        snapshots.replace(lake, PRUNED_HOSTS, hosts.arrow(10_000))
+        for folder in lake.work.glob("[0-9]*"):  # an unfinished crawl's unparsed 304s point into the old files
+            shutil.rmtree(folder)
+    old = [path for table in BY_CRAWL for path in lake.table_files(table) if crawl_of(path) not in kept]
+    with lake.changing(old):
+        lake.storage.delete(old)
+    if lake.table_files("full_crawls"):
+        left = catalog.query("from full_crawls where crawl_id in (select crawl_id from crawls)").to_arrow_table()
+        snapshots.replace(lake, FULL_CRAWLS, [left])
+    return len(dropped)
 
 
-def _drop_unused(catalog: Catalog, table: str) -> int:
+def drop_unused(catalog: Catalog, table: str) -> int:
     """The rows whose body no page has."""
     lake, dropped = catalog.lake, 0
     if not (files := Contents(lake).published(table)):
@@ -59,8 +51,9 @@ def _drop_unused(catalog: Catalog, table: str) -> int:
     """)
     for name, total, rows in found.fetchall():
         path = files[0].with_name(name)
-        if rows:
-            parquet.merge(lake.table_file(table, crawl_of(path), f"p{time.time_ns()}"), {path: rows})
-        lake.storage.delete([path])
+        with lake.changing([path, rest := lake.table_file(table, crawl_of(path), f"p{time.time_ns()}")]):
+            if rows:
+                parquet.merge(rest, {path: rows})
+            lake.storage.delete([path])
         dropped += total - len(rows or ())
     return dropped

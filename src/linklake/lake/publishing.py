@@ -7,17 +7,19 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from linklake.lake import parquet
 from linklake.lake.catalog import ALL_COLUMNS, NUMBERED, Connection, scan
 from linklake.lake.contents import Contents
 from linklake.lake.layout import Lake
 from linklake.lake.manifest import PART_TABLES, crawl_of
 from linklake.lake.schema import BY_BODY, PAGE_COLUMNS
 
-FILE_BYTES = 400_000_000  # of live parts; the published file is about half that
+FILE_BYTES = 400_000_000  # of live parts
+OWN_FILE_BYTES = 500_000
 SHARED_BYTES = 25_000_000  # a larger table is split, so that all workers share its merging
 
-# A file to write, and its sources, each with the numbers of the rows to keep (None: all).
-Merge = tuple[Path, dict[Path, list[int] | None]]
+Sources = dict[Path, list[int] | None]  # each with the numbers of the rows to keep (None: all)
+Merge = tuple[Path, Sources]
 
 
 def plan_merges(
@@ -33,11 +35,13 @@ def plan_merges(
     pages = lake.live_parts("pages", crawl_id)
     merges: list[Merge] = []
     for table in PART_TABLES[:-1]:
-        rows: dict[Path, list[int] | None] = dict.fromkeys(parts := lake.live_parts(table, crawl_id))
+        rows: Sources = dict.fromkeys(parts := lake.live_parts(table, crawl_id))
         if parts and table in BY_BODY:
             rows = _new_rows(lake, connection, parts, pages)
         elif parts and dropped and table in PAGE_COLUMNS:
             rows |= _kept_rows(connection, parts)
+        if table == "bodies" and lake.storage.is_shared_disk:  # in a bucket, each file costs a reader a call
+            rows = _copy_large_parts(lake, crawl_id, rows)
         share = sum(part.stat().st_size for part in rows) // workers + 1
         groups = list(groups_of(rows, min(FILE_BYTES, max(SHARED_BYTES, share))))
         if not (groups or lake.table_files(table)):
@@ -45,6 +49,17 @@ def plan_merges(
         for number, group in enumerate(groups):
             merges.append((lake.table_file(table, crawl_id, str(number)), {path: rows[path] for path in group}))
     return merges
+
+
+def _copy_large_parts(lake: Lake, crawl_id: int, rows: Sources) -> Sources:
+    """Those of bodies whose rows all stay are published as they are. Returns the others."""
+    others: Sources = {}
+    for number, (part, kept) in enumerate(rows.items()):
+        if part.stat().st_size >= OWN_FILE_BYTES and len(kept or ()) == parquet.count_rows(part):
+            parquet.copy(part, lake.table_file("bodies", crawl_id, f"w{number}"))
+        else:
+            others[part] = kept
+    return others
 
 
 def sweep(lake: Lake) -> None:
@@ -60,7 +75,7 @@ def sweep(lake: Lake) -> None:
             folder.rmdir()
 
 
-def _new_rows(lake: Lake, connection: Connection, parts: list[Path], pages: list[Path]) -> dict[Path, list[int] | None]:
+def _new_rows(lake: Lake, connection: Connection, parts: list[Path], pages: list[Path]) -> Sources:
     """One for each body of a kept page that the table lacks."""
     kept = f"{scan(pages, options=ALL_COLUMNS)} anti join _dropped using (url)"
     stored = Contents(lake).published(parts[0].parent.name)
@@ -77,7 +92,7 @@ def _new_rows(lake: Lake, connection: Connection, parts: list[Path], pages: list
     return {parts[0].with_name(name): rows for name, rows in found.fetchall()}
 
 
-def _kept_rows(connection: Connection, parts: list[Path]) -> dict[Path, list[int] | None]:
+def _kept_rows(connection: Connection, parts: list[Path]) -> Sources:
     """For the parts that hold rows of dropped pages."""
     page = PAGE_COLUMNS[parts[0].parent.name]
     rows = f"(select *, {page} in (from _dropped) as is_dropped from {scan(parts, options=NUMBERED + ALL_COLUMNS)})"

@@ -6,7 +6,9 @@ from pathlib import Path
 import pyarrow as pa
 
 from linklake.lake import parquet
+from linklake.lake.contents import Contents
 from linklake.lake.layout import Lake, new_name
+from linklake.lake.manifest import crawl_of
 from linklake.lake.schema import LIVE_TABLES, TABLES
 
 # Given the file that it replaces, if there is one, and the files of the pages whose new rows it is to take in.
@@ -25,12 +27,13 @@ def _replace_published(lake: Lake, crawl_id: int, changes: Mapping[str, NewRows]
     """Each file keeps its name, so that no reader of the folder sees a row twice."""
     pages, written = lake.table_files("pages", crawl_id), {}
     for table, new_rows in changes.items():
-        files = lake.table_files(table, crawl_id)
+        files = [path for path in Contents(lake).published(table) if crawl_of(path) == crawl_id]
         for number, path in enumerate(files or [lake.table_file(table, crawl_id)]):
             written[path] = scratch / table / path.name
             rows = new_rows(path if files else None, [] if number else pages)
             parquet.write(written[path], TABLES[table], rows)
-    lake.storage.put_files(written)
+    with lake.changing(written):
+        lake.storage.put_files(written)
 
 
 def _replace_live(lake: Lake, crawl_id: int, changes: Mapping[str, NewRows]) -> None:

@@ -2,12 +2,17 @@
 
 from typing import NamedTuple
 
+FORMAT = 3  # of the lake as a whole; migrations/ has the older ones
+
 TEXT, TEXTS, TIME = "varchar", "varchar[]", "timestamptz"
 FLAG, INT, BIG, REAL, BYTES = "boolean", "integer", "bigint", "double", "blob"
 TEXT_MAP, TEXTS_MAP = "map(varchar, varchar)", "map(varchar, varchar[])"
 JSON, ITEMS = "json", "struct(format varchar, type varchar, data varchar)[]"
 
+EDITS = "struct(part varchar, name varchar, before varchar, after varchar)[]"
 HEADINGS = "struct(level integer, text varchar)[]"
+TECHNOLOGIES = "struct(technology varchar, category varchar, version varchar, evidence varchar)[]"
+THIRD_PARTIES = "struct(domain varchar, kind varchar)[]"
 
 
 class Column(NamedTuple):
@@ -48,8 +53,11 @@ CRAWLS = table(
     ("stop_reason", TEXT, "`exhausted`, `interrupted`, `restart`, `network`, `nothing_fetched`, or the limit's name."),
     ("seeds", TEXTS, "The URLs that it started from."),
     ("settings", TEXT, "The settings of its last run, as JSON."),
-    ("seed_inputs", TEXTS, "Each seed as it was given, without its password; null under monitor. See `seed_results`."),
+    ("seed_inputs", TEXTS, "Each seed as it was given, without its password. See `seed_results`."),
     ("seed_urls", TEXTS, "The URL of each of those, or null where it is none."),
+    ("seed_domains", TEXTS, "The registered domain of each of those."),
+    ("seed_expected", TEXTS, "Where the list expects each of those to end; null where it does not say."),
+    ("unknown_headers", TEXTS, "Request headers that it may have sent without a note in `settings`; mostly null."),
 )
 PAGES = table(
     "pages",
@@ -95,15 +103,15 @@ PAGES = table(
     ("description", TEXT, "The meta description."),
     ("h1", TEXT, "The first top-level heading."),
     ("headings", HEADINGS, "The level and text of each heading, in order; 1,000 at most."),
-    ("canonical_url", TEXT, "The URL that the page, or else its Link header, names as canonical."),
-    ("noindex", FLAG, "Whether a robots meta tag or X-Robots-Tag says noindex."),
+    ("canonical_url", TEXT, "The URL that the page's head, or else its Link header, names as canonical."),
+    ("noindex", FLAG, "Whether a robots meta tag or X-Robots-Tag says noindex to all, to linklake or to Googlebot."),
     (
         "opt_outs",
         TEXTS,
-        "Which of `noai`, `noimageai`, `noarchive` and `tdm-reservation` its meta tags or headers say.",
+        "What it objects to: `noai`, `noimageai`, `noarchive`, `tdm-reservation`, and uses such as `ai-train=no`.",
     ),
     ("declared_lang", TEXT, "The `lang` of the html tag, as written."),
-    ("lang", TEXT, "The language detected in the text, as an ISO 639 code; null if unclear."),
+    ("lang", TEXT, "The language detected in the text, as an ISO 639 code; if unclear, the declared one or null."),
     (
         "word_count",
         INT,
@@ -112,13 +120,28 @@ PAGES = table(
     ("text_hash", TEXT, "A hash of the text; null if there is no text."),
     ("main_hash", TEXT, "A hash of the text without navigation and footer, or else without what its section shares."),
     ("menu_text", TEXT, "The distinct lines of the text that are in navigation or a footer; null if none is marked."),
-    ("anchor_ids", TEXTS, "The ids and anchor names that a fragment can point to."),
+    ("anchor_ids", TEXTS, "The ids and anchor names that a fragment can point to, also those in inline scripts."),
+    ("images_without_alt", TEXTS, "One URL for each img element that has no alt; of a data: URL, only its start."),
+    (
+        "scripts",
+        TEXT,
+        "`needed` if it is empty without its scripts and was not rendered; else `read_fragment`, `some` or `none`.",
+    ),
+    ("script_errors", TEXTS, "The uncaught errors of a rendered page's scripts; null if it was not rendered."),
+    ("links_without_text", TEXTS, "The targets of the visible links that have no text, alt, title or ARIA label."),
+    ("json_ld_errors", TEXTS, "What is wrong with each JSON-LD script that is no valid JSON; 100 at most."),
+    ("meta_csp", TEXT, "The Content-Security-Policy that meta tags in the head give."),
     (
         "parse_key",
         TEXT,
         "A hash of the version, settings and headers that it was read by. A recrawl copies on a match.",
     ),
     ("fields", TEXTS_MAP, "For each `--select` name, the texts or attribute values of the matches."),
+    ("selectors", TEXT_MAP, "For each name in `fields`, its selector."),
+    ("cookie_names", TEXTS, "Under `--census`, the names of the cookies that the answer set."),
+    ("technologies", TECHNOLOGIES, "Under `--census`, what an HTML page runs on. See the view `technologies`."),
+    ("third_parties", THIRD_PARTIES, "Under `--census`, the other domains that it loads from."),
+    ("placeholder", TEXT, "Under `--census`, `parked` or `bot_check` if the page is no more than that."),
 )
 BODIES = table(
     "bodies",
@@ -130,14 +153,27 @@ BODIES = table(
 )
 CONTENTS = table(
     "contents",
-    "one distinct body of a good HTML page that `--content` has read",
+    "one distinct body of a good page, PDF, Markdown or text file that `--content` has read",
     ("content_hash", TEXT, "The key into `bodies`."),
     ("main_text", TEXT, "The text without menus, footers and the like."),
-    ("markdown", TEXT, "The same with its headings, lists, tables, code and absolute links."),
+    (
+        "markdown",
+        TEXT,
+        "The same with its headings, lists, tables, code and links. See also `page_contents`.",
+    ),
     ("author", TEXT, "Who the page says wrote it."),
     ("published_at", TIME, "When the page says that it was published."),
     ("items", ITEMS, "Its structured data. The view `structured_data` has a row for each."),
     ("error", TEXT, "Why the body could not be read."),
+    ("base_url", TEXT, "The URL at which it was read, and against which the files' links are resolved."),
+    (
+        "relative_urls",
+        TEXTS_MAP,
+        "The relative URLs in `markdown` and in each item, for the views to resolve.",
+    ),
+    ("title", TEXT, "A file's title. An HTML page has its own in `pages`."),
+    ("lang", TEXT, "A file's language, likewise."),
+    ("version", TEXT, "The version of linklake that read it. Another's `extract --content` reads it again."),
 )
 RECORDS = table(
     "records",
@@ -165,8 +201,8 @@ LINKS = table(
         "`sitemap_file`, `feed`, `entry`. Checked if asked for: `asset`, `canonical`, `alternate`, `reference` (cite, "
         "author, license and the like). Only stored: `form`, `other`.",
     ),
-    ("text", TEXT, "The link's text, trimmed; else its image's alt."),
-    ("rel", TEXT, "The rel attribute, in lower case."),
+    ("text", TEXT, "The link's text, trimmed; else its image's alt. For hreflang in a sitemap, the entry's URL."),
+    ("rel", TEXT, "The rel attribute, in lower case. For a refresh that is no redirect, `noscript` or `late`."),
     ("nofollow", FLAG, "Whether rel, a robots meta tag or X-Robots-Tag says nofollow."),
     (
         "region",
@@ -174,10 +210,10 @@ LINKS = table(
         "The nearest `nav`, `header`, `footer` or `aside` around it, by tag or role; else `main`.",
     ),
     ("lastmod", TIME, "The time that a sitemap or feed gives for the target."),
-    ("tag", TEXT, "The element that holds it; `css` in a style sheet's file; null outside a page."),
+    ("tag", TEXT, "The element that holds it; `css`, `pdf`, `markdown` or `sitemap` in such a file; else null."),
     ("hreflang", TEXT, "The element's hreflang, as written."),
     ("alt", TEXT, "The element's alt; null if it has none."),
-    ("internal", FLAG, "Whether source and target are on one host."),
+    ("internal", FLAG, "Whether source and target are on one host, with or without www."),
     ("source_host", TEXT, "The source's host."),
     ("source_domain", TEXT, "The source's registered domain."),
     ("target_host", TEXT, "The target's host."),
@@ -191,7 +227,12 @@ URLS = table(
     HOST,
     DEPTH,
     PARENT,
-    ("via", TEXT, "`seed`, or the kind of the link from the parent; `logout` for a link whose text says so."),
+    (
+        "via",
+        TEXT,
+        "`seed`, or the kind of the link from the parent; `logout` for a link whose text says so; `duplicate` for "
+        "a second spelling of a URL, which no comparison counts; `file` for a page that `check` found in a folder.",
+    ),
     ("state", TEXT, "`fetched`, `pending` or `skipped`."),
     ("reason", TEXT, "Why it was skipped; docs/promises.md lists the reasons."),
     ("detail", TEXT, "The rule or line that decided."),
@@ -205,12 +246,37 @@ REQUESTS = table(
     (
         "purpose",
         TEXT,
-        "`page`, `robots`, `render`, `soft_404`, `redirect` (to send a cookie back) or `probe` (during an outage).",
+        "`page`, `robots`, `render`, `soft_404`, `tdmrep`, `census`, `redirect` or `cookies` (to send a cookie back), "
+        "`probe` (during an outage) or `control` (to tell whether the site turns the crawler away).",
     ),
     ("started_at", TIME, "When it began."),
     ("elapsed_ms", REAL, "How long it took."),
     ("status", INT, "The HTTP status; null if no answer came."),
     ("pause", REAL, "The seconds that had to pass since the host's reply before."),
+    ("error", TEXT, "What went wrong, as in `pages`."),
+    ("address", TEXT, "The IP address that it went to; null behind a proxy."),
+    ("ipv6", FLAG, "Whether the host has an IPv6 address; null behind a proxy."),
+    ("tls_version", TEXT, "Such as `TLSv1.3`."),
+    ("cert_issuer", TEXT, "The organization that issued the certificate, also a bad one; else its common name."),
+    ("cert_expires_at", TIME, "When that certificate ends."),
+)
+SITE_FILES = table(
+    "site_files",
+    "a site's robots.txt that a crawl obeyed, or another well-known file that it asked for",
+    CRAWL_ID,
+    ("site", TEXT, "The origin."),
+    HOST,
+    ("name", TEXT, "`robots.txt`, `llms.txt`, `security.txt`, `ads.txt`, `tdmrep.json` or `sitemap.xml`."),
+    ("fetched_at", TIME, "When it was requested, which for robots.txt may be before the crawl."),
+    ("status", INT, "The HTTP status, after redirects; null if no answer came."),
+    (
+        "found",
+        FLAG,
+        "Whether the site has the file, and not just a page at its path; null if the answer does not tell.",
+    ),
+    ("text", TEXT, "The first MiB of a file that was found; null for a sitemap."),
+    ("agents", TEXT_MAP, "Of robots.txt, each known agent's access. See `agent_access`."),
+    ("named_agents", TEXTS, "Those of them that it names."),
 )
 
 LISTING = ("listing", FLAG, "Whether a sitemap or feed is expected.")
@@ -268,10 +334,12 @@ SITES = table(
     ("crawl_enabled", FLAG, "Whether monitor crawls it."),
     ("crawl_active", FLAG, "Whether a monitor run is crawling it."),
     ("next_full_crawl", TIME, "When its next full crawl is due."),
+    ("full_interval", REAL, "Its own seconds between full crawls, under `--min-interval` or `--max-interval`."),
     ("next_feed_crawl", TIME, "When its next feed crawl is due."),
     ("visited_at", TIME, "When monitor last visited it, crawled it in full, or had to stop crawling it."),
     ("redirects_to", TEXT, "The other site to which monitor found that its start page leads."),
-    ("error", TEXT, "Why its start page could not be fetched."),
+    ("error", TEXT, "Why its start page could not be fetched, or monitor could not see it."),
+    ("failing_since", TIME, "Since when monitor's tries have failed."),
 )
 FEEDS = table(
     "feeds",
@@ -302,6 +370,52 @@ FULL_CRAWLS = table(
     CRAWL_ID,
     SITE,
     ("finished_at", TIME, "When the site's crawl ended."),
+)
+PRUNED_HOSTS = table(
+    "pruned_hosts",
+    "a host that a pruned crawl requested or linked to, so that `domains` stays as it was",
+    HOST,
+    DOMAIN,
+    ("first_seen", TIME, "When such a crawl first fetched a page on it, or one that links to it."),
+    ("last_seen", TIME, "When one last did."),
+    ("first_seen_on", TEXT, "The first of those pages."),
+)
+# The columns of `pages` by which two versions are compared.
+COMPARED = (
+    "status", "error", "redirect_url", "content_type", "kind", "size", "content_hash", "title", "description", "h1",
+    "canonical_url", "noindex", "text_hash", "main_hash", "menu_text", "fields", "selectors",
+)  # fmt: skip
+HISTORY_ENTRIES = table(
+    "history_entries",
+    "a row of `page_history` or `link_history`, or a crawl that they have taken in",
+    ("entry", TEXT, "`page`, `link` or `crawl`. A page's other columns are as in `pages`, when it was last seen."),
+    ("url", TEXT, "The page."),
+    ("first_crawl", INT, "The first crawl that saw it."),
+    ("last_crawl", INT, "The last one; null for a link that its page still has."),
+    ("first_seen", TIME, "When the first fetched the page; for a crawl, when it began."),
+    ("last_seen", TIME, "When the last did."),
+    ("is_current", FLAG, "Whether no later answer has replaced it."),
+    ("edits", EDITS, "The first 20 edits since the version before."),
+    ("target_url", TEXT, "A link's target."),
+    ("text", TEXT, "A link's text."),
+    ("in_menu", FLAG, "Whether a link is only outside the region `main`."),
+    ("declared_type", TEXT, "The page's Content-Type."),
+    ("answer_hash", TEXT, "A hash of its status, its body and the headers that are read."),
+    *(column for column in PAGES.columns if column.name in COMPARED),
+)
+PRUNED_TEXTS = table(
+    "pruned_texts",
+    "the text of a body that was pruned, and that `page_history` shows",
+    ("content_hash", TEXT, "The body's hash."),
+    ("text", TEXT, "As in `bodies`."),
+)
+OUTBOX = table(
+    "outbox",
+    "a message of `--notify` that has not reached every recipient",
+    ("created_at", TIME, "When its run began."),
+    ("title", TEXT, "Its title."),
+    ("body", TEXT, "Its text."),
+    ("delivered_to", TEXTS, "A salted hash of each recipient that has it."),
 )
 
 PAGE_RANKS = table(
@@ -337,10 +451,15 @@ DOMAIN_RANKS = table(
     *GRAPH_MEASURES,
 )
 
-SNAPSHOTS = (SITES, FEEDS, SITE_LINKS, FULL_CRAWLS, PAGE_RANKS, HOST_RANKS, DOMAIN_RANKS)
+RANKS = (PAGE_RANKS, HOST_RANKS, DOMAIN_RANKS)
+SNAPSHOTS = (SITES, FEEDS, SITE_LINKS, FULL_CRAWLS, PRUNED_HOSTS, HISTORY_ENTRIES, PRUNED_TEXTS, OUTBOX, *RANKS)
 BY_BODY = ("bodies", "contents")  # these hold each content_hash once, and outlast the crawl that stored it
 PAGE_COLUMNS = {"pages": "url", "links": "source_url", "records": "url"}  # the page that a row belongs to
-TABLES = {table.name: table for table in (CRAWLS, PAGES, BODIES, LINKS, URLS, REQUESTS, RECORDS, CONTENTS, *SNAPSHOTS)}
+TABLES = {
+    table.name: table
+    for table in (CRAWLS, PAGES, BODIES, LINKS, URLS, REQUESTS, SITE_FILES, RECORDS, CONTENTS, *SNAPSHOTS)
+}
 LIVE_TABLES = {
-    table.name: table for table in (CRAWLS, PAGE_PARTS, BODIES, LINKS, REQUESTS, RECORDS, CONTENTS, URL_LOG, AHEAD_LOG)
+    table.name: table
+    for table in (CRAWLS, PAGE_PARTS, BODIES, LINKS, REQUESTS, SITE_FILES, RECORDS, CONTENTS, URL_LOG, AHEAD_LOG)
 }

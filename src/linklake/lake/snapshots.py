@@ -6,14 +6,15 @@ import pyarrow as pa
 
 from linklake.lake import parquet
 from linklake.lake.catalog import Catalog
+from linklake.lake.contents import Contents
 from linklake.lake.layout import Lake
 from linklake.lake.schema import Table
 
 
 def replace(lake: Lake, table: Table, pieces: Iterable[pa.Table | pa.RecordBatch]) -> None:
-    *older, path = lake.table_files(table.name) or [lake.table_file(table.name, 1)]
-    parquet.write(path, table, pieces)
-    lake.storage.delete(older)  # format 1 gave each version a new name
+    path = max(lake.table_files(table.name), default=lake.table_file(table.name, 1))
+    with lake.changing({*lake.inventory.files(table.name), path}):
+        parquet.write(path, table, pieces)
 
 
 def amend(
@@ -23,7 +24,7 @@ def amend(
 
     `merges` gives SQL over `old` and `new` for the columns that are not simply overwritten.
     """
-    if not len(changes) and catalog.lake.table_files(table.name):
+    if not len(changes) and Contents(catalog.lake).published(table.name):
         return
 
     def value(name: str) -> str:
@@ -38,7 +39,7 @@ def amend(
         select {", ".join(value(column.name) for column in table.columns)}
         from {table.name} as old full join _changes as new using ({", ".join(key)})
     """)
-    replace(catalog.lake, table, merged.to_arrow_reader(10_000))
+    replace(catalog.lake, table, merged.arrow(10_000))
 
 
 def rows_of(table: Table, names: Iterable[str], rows: Sequence[Mapping[str, object]]) -> pa.Table:

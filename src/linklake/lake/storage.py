@@ -6,6 +6,7 @@ be only in a bucket, so read it with `get`, `parquet.read` or `catalog.scan`, an
 """
 
 import os
+import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
@@ -14,10 +15,17 @@ from typing import TYPE_CHECKING, Protocol
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
+OWN_NAME = re.compile(r"\d+_\w+\.parquet|\d+\.json", re.A)
+
+
+class Kept(Protocol):
+    path: Path  # on this machine
+
 
 class Storage(Protocol):
     is_shared_disk: bool  # whether other machines are to find the writer's files at the same paths
     advice_when_busy: str
+    cheap_bytes: int  # how much of a table a query may read only to check it
 
     def put(self, path: Path, data: bytes) -> None: ...
 
@@ -32,18 +40,28 @@ class Storage(Protocol):
     def size(self, path: Path) -> int:
         """Of a file that was listed or written."""
 
+    def version(self, path: Path) -> str:
+        """Of such a file. While this stays the same, a checksum that has matched is trusted."""
+
+    def checksum(self, path: Path) -> int:
+        """Of such a file: the CRC-32 of all its bytes."""
+
     def whole_sizes(self, paths: Collection[Path]) -> dict[Path, int]:
         """The sizes of those of these Parquet files that are there, and not torn."""
 
     def delete(self, paths: Iterable[Path]) -> None: ...
 
+    def usable_path(self, path: Path) -> Path:
+        """Where the writer is to put this file: elsewhere, if an earlier writer's delete may still reach the path."""
+
     def attach(self, connection: "DuckDBPyConnection") -> None:
         """Let DuckDB read the files."""
 
-    def register_reader(self) -> object:
-        """While the result is kept, a writer keeps replaced files for a while. It is never held up."""
+    def keep(self, paths: Collection[Path]) -> Mapping[Path, Kept]:
+        """While the result is kept, this process can read these versions of the files, whatever a writer does."""
 
-    def has_readers(self) -> bool: ...
+    def being_replaced(self) -> Collection[Path]:
+        """The files that a reader may find ahead of the inventory, or behind it."""
 
     def check_unused(self, folders: Iterable[Path]) -> None:
         """Before a new lake is made: raise unless there is room for it, and none of these is there."""
@@ -71,7 +89,8 @@ class Busy(Exception):
 
 
 def is_listed(name: str, suffix: str) -> bool:
-    return name[:1].isdigit() and name.endswith(suffix)
+    """Not a file of the user's, nor a file manager's or a sync tool's copy, whose rows would count twice."""
+    return name.endswith(suffix) and bool(OWN_NAME.fullmatch(name))
 
 
 @contextmanager

@@ -37,42 +37,54 @@ def record_results(crawl: ActiveCrawl, schedule: SiteSchedule, due: DueCrawl) ->
     busy = {host_of(f"{origin}/") for origin in crawl.frontier.pending_sites()}
     busy |= {host_of(f"{home}/") for feed, home in due.feed_sites.items() if host_of(feed) in busy}
     starts = _seed_level(crawl)
+    unseen = {} if due.kind != "full" else _unseen_sites(crawl)
     for site in due.sites:
+        if site.hosts & busy:
+            continue
         if due.kind != "feed":
             _note_start(site, schedule.seeds(site)[0], starts)
-        # With no answer from anyone, the fault may be ours. Only a lone site that never worked is blamed.
-        if site.error and not crawl.session.has_heard and (len(due.sites) > 1 or site.next_feed_crawl):
-            site.error, busy = None, busy | site.hosts
-        if site.hosts & busy:
+            site.error = site.error or unseen.get(site.site)
+        if site.hosts & busy:  # where its start page leads
             continue
         site.crawl_active, moment = False, now()
         next_feed_crawl = moment + timedelta(seconds=settings.feed_interval)
         if due.kind == "feed":
             site.next_feed_crawl = next_feed_crawl
             continue
-        site.visited_at = moment
+        site.visited_at, site.failing_since = moment, (site.failing_since or moment) if site.error else None
         if site.error:
-            site.crawl_enabled, site.next_full_crawl, site.next_feed_crawl = False, None, None
+            site.next_full_crawl = schedule.retry_at(site) if due.kind == "full" else None
         elif due.kind == "full":
-            site.next_full_crawl = moment + timedelta(seconds=settings.full_interval)
+            site.next_full_crawl = moment + schedule.interval(site)
             site.next_feed_crawl = site.next_feed_crawl or next_feed_crawl
         elif site.redirects_to:
             schedule[site.redirects_to].visited_at = moment
     if due.kind == "full":
-        _record_finished(crawl, busy, {home for site in due.sites if site.error for home in site.homes})
+        _record_finished(crawl, busy, {*unseen, *(home for site in due.sites if site.error for home in site.homes)})
     schedule.save()
 
 
+def _unseen_sites(crawl: ActiveCrawl) -> dict[str, str]:
+    """With why."""
+    query = f"select site, why from _site_results([{crawl.crawl_id}]) where not is_seen"
+    return dict(crawl.frontier.catalog.execute(query).fetchall())
+
+
 def _seed_level(crawl: ActiveCrawl) -> dict[str, dict[str, Any]]:
-    """For each seed and each target of its redirects: where it redirects to, and why it failed."""
+    """For each seed and each target of its redirects: where it redirects or falls back to, and why it failed."""
     skipped = (row for row in crawl.frontier.seed_level() if row["state"] == "skipped")
     fetched = crawl.frontier.catalog.rows(f"""
-        select url, redirect_url,
+        select url, coalesce(redirect_url, refresh_url) as redirect_url,
             if(status >= 400, 'status ' || status, if(status is null or status >= 300, error, null)) as error
-        from all_pages where crawl_id = {crawl.crawl_id} and depth = 0
+        from all_pages left join _refreshes([{crawl.crawl_id}]) using (crawl_id, url)
+        where crawl_id = {crawl.crawl_id} and depth = 0
     """)
     refusals = [{"url": row["url"], "error": f"{row['reason']}: {row['detail']}"} for row in skipped]
-    return {row["url"]: row for row in fetched + refusals}
+    fallbacks = crawl.frontier.catalog.rows(
+        f"select seed as url, url as redirect_url from _starts([{crawl.crawl_id}]) as starts "
+        "where starts.url <> seed and not is_silent"
+    )
+    return {row["url"]: row for row in fetched + refusals + fallbacks}
 
 
 def _note_start(site: Site, url: str, starts: dict[str, dict[str, Any]]) -> None:

@@ -12,6 +12,9 @@ from linklake.settings import MonitorSettings
 from linklake.urls.domains import domain_of
 from linklake.urls.normalize import host_of, origin_of
 
+FIRST_RETRY = 600  # seconds after a site has failed
+SOONER, LATER = 0.8, 1.4  # as in Nutch's adaptive schedule
+
 
 @dataclass
 class Site:
@@ -23,10 +26,12 @@ class Site:
     crawl_enabled: bool = False
     crawl_active: bool = False
     next_full_crawl: datetime | None = None
+    full_interval: float | None = None
     next_feed_crawl: datetime | None = None
     visited_at: datetime | None = None
     redirects_to: str | None = None
     error: str | None = None
+    failing_since: datetime | None = None
 
     @property
     def homes(self) -> list[str]:
@@ -68,20 +73,48 @@ class SiteSchedule:
         matching = {site for (site,) in self.catalog.execute(in_languages, [self.settings.languages]).fetchall()}
         taken = {host for origin in self.listed for host in self[origin].hosts}
         moment = now()
-        retry_before = moment - timedelta(seconds=self.settings.revisit_interval)
         for site in self.sites.values():
             site.allowed = self.lists.allowed(site.site)
             # A site that only leads to another, or shares a listed site's host, would be crawled twice.
             its_own = site.host not in taken and (site.next_full_crawl or not site.redirects_to)
             found = site.visited_at and its_own and (site.allowed or site.site in matching)
-            failed_lately = site.error and site.visited_at and site.visited_at > retry_before
-            site.crawl_enabled = bool(
-                (site.site in self.listed or found) and site.allowed is not False and not failed_lately
-            )
+            site.crawl_enabled = bool((site.site in self.listed or found) and site.allowed is not False)
             site.crawl_active = False
             if site.crawl_enabled and not site.next_full_crawl:
-                site.next_full_crawl = moment
+                site.next_full_crawl = self.retry_at(site) if site.failing_since else moment
         self.save()
+
+    def interval(self, site: Site) -> timedelta:
+        return timedelta(seconds=self.settings.bounded(site.full_interval or self.settings.full_interval))
+
+    def adapt(self, changed: set[str], since: datetime) -> None:
+        """Move the interval of each site whose full crawl has finished since that time, and was not its first."""
+        query = f"select site from full_crawls group by site having count(*) > 1 and max(finished_at) >= '{since}'"
+        recrawled = {site for (site,) in self.catalog.execute(query).fetchall()}
+        is_wanted = self.settings.min_interval is not None or self.settings.max_interval is not None
+        for site in self.sites.values():
+            if site.crawl_enabled and site.visited_at and not site.error and recrawled.intersection(site.homes):
+                factor = SOONER if changed.intersection(site.homes) else LATER
+                site.full_interval = (
+                    self.settings.bounded(self.interval(site).total_seconds() * factor) if is_wanted else None
+                )
+                site.next_full_crawl = site.visited_at + self.interval(site)
+        self.save()
+
+    def retry_at(self, site: Site) -> datetime:
+        """Each wait is longer than all before it together, up to the intervals."""
+        tried_at, settings = site.visited_at or now(), self.settings
+        failing_for = (tried_at - (site.failing_since or tried_at)).total_seconds()
+        wait = min(FIRST_RETRY, settings.feed_interval) + failing_for
+        return tried_at + timedelta(seconds=min(wait, settings.revisit_interval, settings.full_interval))
+
+    def failing(self) -> list[str]:
+        """In words, the monitored sites whose last try has failed."""
+        return [
+            f"{site.site} ({site.error}), to be tried again after {site.next_full_crawl:%Y-%m-%d %H:%M} UTC"
+            for site in self.sites.values()
+            if site.crawl_enabled and site.failing_since
+        ]
 
     def save(self) -> None:
         changed = {name: dict(vars(site)) for name, site in self.sites.items() if vars(site) != self._saved.get(name)}

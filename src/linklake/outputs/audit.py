@@ -16,6 +16,7 @@ SUMMARY_WIDTHS = {
     "meaning": 70,
     "fix": 70,
     "note": 70,
+    "skipped": 10,
 }
 FINDING_WIDTHS = {"url": 70, "detail": 90, "inlinks": 10, "target_url": 70, "text": 40, "rule": 24, "severity": 10}
 
@@ -26,17 +27,17 @@ def write_csv(findings: Findings, path: Path) -> list[str]:
 
 def write_xlsx(findings: Findings, path: Path) -> list[str]:
     """A rule without findings has no sheet. Returns what the user should be told."""
-    notes = []
+    notes, cut = [], 0
     with sheets.open_workbook(path) as book:
         _write_summary(_add_sheet(book, "summary", SUMMARY_WIDTHS, len(findings.rules)), findings)
         for rule in findings.rules:
             if shown := min(rule["findings"], sheets.MAX_ROWS - 1):
                 query = f"select {', '.join(FINDING_WIDTHS)} from _findings where rule = {literal(rule['rule'])}"
                 sheet = _add_sheet(book, rule["rule"], FINDING_WIDTHS, shown)
-                sheets.write_rows(sheet, findings.catalog.execute(f"{query} limit {shown}"))
+                cut += sheets.write_rows(sheet, findings.catalog.execute(f"{query} limit {shown}"))
             if shown < rule["findings"]:
                 notes.append(f"The sheet {rule['rule']} ends at Excel's limit of {shown:,} rows. CSV has them all.")
-    return notes
+    return notes + sheets.cut_notes(cut)
 
 
 def _add_sheet(book: Any, name: str, widths: dict[str, int], rows: int) -> Any:
@@ -51,6 +52,6 @@ def _write_summary(sheet: Any, findings: Findings) -> None:
         cells = rule | {"status": status, "note": rule["why_not"] or rule["left_out"]}
         if not rule["checked"] and not rule["findings"]:  # a 0 would read as clean
             cells |= {"findings": None, "pages": None}
-        sheet.write_row(number, 0, [cells[name] for name in SUMMARY_WIDTHS])
+        sheets.write_row(sheet, number, [cells[name] for name in SUMMARY_WIDTHS])
         if rule["findings"]:
             sheet.write_url(number, 0, f"internal:{rule['rule']}!A1", string=rule["rule"])

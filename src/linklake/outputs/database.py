@@ -4,21 +4,23 @@ from functools import partial
 from pathlib import Path
 
 from linklake.analysis.dictionary import relations
+from linklake.lake import memory
 from linklake.lake.bodies import read_bodies
-from linklake.lake.catalog import Catalog, literal
+from linklake.lake.catalog import IS_DUCKDB_1, Catalog, literal
 from linklake.lake.parquet import ROW_GROUP_BYTES
 from linklake.lake.schema import BODIES
-from linklake.outputs.memory import within_limit
 
 
 def write_duckdb(catalog: Catalog, path: Path) -> list[str]:
-    within_limit(catalog, partial(_write, catalog, path))
+    memory.set_limit(catalog.connection, memory.EXPORT_MB)
+    memory.within_limit(catalog.connection, partial(_write, catalog, path))
     return []
 
 
 def _write(catalog: Catalog, path: Path) -> None:
     path.unlink(missing_ok=True)
-    catalog.connection.execute(f"attach {literal(path)} as copy (recovery_mode no_wal_writes)")
+    options = "storage_version 'v1.4.0'" + ("" if IS_DUCKDB_1 else ", recovery_mode no_wal_writes")
+    catalog.connection.execute(f"attach {literal(path)} as copy ({options})")
     try:
         for table in list(relations(catalog)):
             catalog.execute(f"create table copy.{table.name} as from {table.name} where {table is not BODIES}")

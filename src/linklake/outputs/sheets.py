@@ -1,7 +1,7 @@
 """Rows as CSV, Excel, JSON Lines or Parquet. Each writer returns what the user should be told."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from datetime import date
 from pathlib import Path
@@ -14,7 +14,8 @@ from duckdb.func import FunctionNullHandling
 from linklake.errors import UsageError
 from linklake.lake.catalog import Catalog, Connection, literal
 
-MAX_ROWS, MAX_CELL = 1_048_576, 32_767  # Excel's
+MAX_ROWS, MAX_CELL = 1_048_576, 32_767  # Excel's, which counts a cell in UTF-16 units
+WAS_CUT = -2  # what XlsxWriter returns for a text that it has cut to that length
 FIRST_DAY, LAST_DAY = date(1900, 3, 1), date(9999, 12, 30)  # Excel counts a 29 February 1900
 MAX_WHOLE = 10**15  # Excel keeps 15 digits
 FORMULA = r"^(\s*[-=+@]|[\t\r])"
@@ -57,6 +58,10 @@ def write_xlsx(catalog: Catalog, query: str, path: Path) -> list[str]:
     (flat.select(f"* replace ({plain})") if zoned else flat).create_view("_result")
     with open_workbook(path) as book:
         cut = write_rows(add_sheet(book, dict.fromkeys(flat.columns, 20)), catalog.connection.execute("from _result"))
+    return cut_notes(cut)
+
+
+def cut_notes(cut: int) -> list[str]:
     return [f"Cells cut at Excel's limit of {MAX_CELL:,} characters: {cut:,}. CSV keeps them whole."] if cut else []
 
 
@@ -64,7 +69,7 @@ def open_workbook(path: Path) -> Any:
     import xlsxwriter
 
     options = {"constant_memory": True, "nan_inf_to_errors": True, "default_date_format": "yyyy-mm-dd hh:mm:ss"}
-    return xlsxwriter.Workbook(path, options)
+    return xlsxwriter.Workbook(path, options | {"use_zip64": True})  # which only an archive over 2 GiB then uses
 
 
 def add_sheet(book: Any, widths: Mapping[str, int], name: str | None = None) -> Any:
@@ -74,16 +79,26 @@ def add_sheet(book: Any, widths: Mapping[str, int], name: str | None = None) -> 
     for column, width in enumerate(widths.values()):
         sheet.set_column(column, column, width)
     sheet.freeze_panes(1, 0)
-    sheet.write_row(0, 0, list(widths), book.add_format({"bold": True}))
+    write_row(sheet, 0, widths, book.add_format({"bold": True}))
     return sheet
 
 
 def write_rows(sheet: Any, result: Connection) -> int:
     """Returns the number of cells that were cut."""
+    return sum(write_row(sheet, number, row) for number, row in enumerate(iter(result.fetchone, None), 1))
+
+
+def write_row(sheet: Any, number: int, row: Iterable[object], style: object = None) -> int:
+    """Returns the number of cells that were cut. XlsxWriter's own `write_row` drops all that follows such a cell."""
     cut = 0
-    for number, row in enumerate(iter(result.fetchone, None), 1):
-        cut += sum(isinstance(cell, str) and len(cell) > MAX_CELL for cell in row)
-        sheet.write_row(number, 0, map(_cell, row))
+    for column, value in enumerate(row):
+        if (status := sheet.write(number, column, _cell(value), style)) == WAS_CUT:
+            cut += 1
+        elif status:
+            raise UsageError(
+                f"Excel cannot hold the cell in row {number + 1:,}, column {column + 1:,}. "
+                "Narrow the query, or use --format csv."
+            )
     return cut
 
 
@@ -93,7 +108,7 @@ def _cell(value: object) -> object:
         return str(value)
     if isinstance(value, int) and abs(value) >= MAX_WHOLE:
         return str(value)
-    return value[:MAX_CELL] if isinstance(value, str) else value
+    return value
 
 
 def with_bytes_as_text(catalog: Catalog, rows: Relation) -> Relation:
@@ -107,12 +122,17 @@ def with_bytes_as_text(catalog: Catalog, rows: Relation) -> Relation:
     catalog.connection.create_function(
         "_as_text", _as_text, ["blob"], "varchar", null_handling=FunctionNullHandling.SPECIAL
     )
-    texts = (f"coalesce(try(decode({blob})), _as_text({blob})) as {blob}" for blob in blobs.values())
+    texts = (f"coalesce({_as_utf8(blob)}, _as_text({blob})) as {blob}" for blob in blobs.values())
     exact = (
-        f"if(try(decode({blob})) is null, base64({blob}), null) as {_quoted(f'{name}_base64')}"
+        f"if({_as_utf8(blob)} is null, base64({blob}), null) as {_quoted(f'{name}_base64')}"
         for name, blob in blobs.items()
     )
     return rows.select(f"* replace ({', '.join(texts)}), {', '.join(exact)}").select("*")
+
+
+def _as_utf8(blob: str) -> str:
+    """Of a copy, since DuckDB 1.4's `try` can also set the bytes that it failed on to null."""
+    return f"if({blob} is null, null, try(decode(coalesce({blob}, ''::blob))))"
 
 
 def _as_text(content: bytes | None) -> str | None:

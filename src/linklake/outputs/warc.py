@@ -11,9 +11,9 @@ from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
 from linklake import __version__
+from linklake.lake import memory
 from linklake.lake.bodies import pages_with_bodies
 from linklake.lake.catalog import Catalog
-from linklake.outputs.memory import within_limit
 
 Page = dict[str, Any]
 
@@ -39,7 +39,8 @@ class _ServedHeaders(StatusAndHeaders):  # type: ignore[misc]
 
 
 def write_warc(catalog: Catalog, path: Path, packed: bool) -> list[str]:
-    within_limit(catalog, partial(_write, catalog, path, packed))
+    memory.set_limit(catalog.connection, memory.EXPORT_MB)
+    memory.within_limit(catalog.connection, partial(_write, catalog, path, packed))
     return []
 
 

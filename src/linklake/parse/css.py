@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from linklake.parse.document import MAX_LINKS, TOO_MANY_LINKS, Document, Link
 from linklake.parse.encoding import decode
 from linklake.urls.normalize import normalize
+from linklake.urls.parameters import Parameters
 
 STRING = r""""(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?"""
 COMMENT = r"/\*.*?(?:\*/|\Z)"
@@ -22,9 +23,9 @@ IN_IMAGE_SET = re.compile(rf"""\((?:{STRING}|[^()"'])*+\)|({STRING})""", re.S)
 ESCAPE = re.compile(r"\\(?:([\da-f]{1,6})\s?|\n|(.))", re.I | re.S)
 
 
-def read_css(url: str, headers: Mapping[str, str], body: bytes, keep_session_ids: bool) -> Document:
+def read_css(url: str, headers: Mapping[str, str], body: bytes, parameters: Parameters) -> Document:
     encoding, css = decode(url, headers, body)
-    targets = dict.fromkeys(normalize(href, url, encoding, keep_session_ids) for href in urls_in_css(css))
+    targets = dict.fromkeys(normalize(href, url, encoding, parameters) for href in urls_in_css(css))
     links = [Link(target, "asset", tag="css") for target in targets if target]
     return Document("css", links[:MAX_LINKS], error=TOO_MANY_LINKS if len(links) > MAX_LINKS else None)
 

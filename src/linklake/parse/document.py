@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, NamedTuple
 
+from linklake.parse.tree import Tree
+
 MAX_LINKS = 50_000
 MAX_TEXT = 2_000  # characters of a title, a description or a link's text
 TOO_MANY_LINKS = f"too many links: cut at the limit of {MAX_LINKS} links"
@@ -31,6 +33,7 @@ class Document:
     error: str | None = None
     columns: dict[str, Any] = field(default_factory=dict)  # its share of the row in `pages`
     nofollow: bool = False  # for all its links
+    tree: Tree | None = None  # for --content, which would otherwise parse the page again
 
 
 def tidy(text: str | None) -> str | None:

@@ -12,6 +12,7 @@ from linklake.parse.document import MAX_LINKS, TOO_MANY_LINKS, Document, Link, t
 from linklake.parse.sitemaps import REFERENCE
 from linklake.settings import Settings
 from linklake.urls.normalize import normalize
+from linklake.urls.parameters import Parameters
 
 GUID = re.compile(r"<guid\b([^<>]*+)>\s*+(?:<!\[CDATA\[\s*+([^<]*?)\]\]>|([^<]*+))", re.I)
 PERMALINK = re.compile(r"""ispermalink\s*=\s*["']\s*(\w*)""", re.I)
@@ -31,7 +32,7 @@ def read_feed(url: str, xml: str, settings: Settings) -> Document:
         Link(target, "entry", text=tidy(entry.get("title")), lastmod=_time(entry))
         for entry in feed.entries
         if (href := _href(entry, url, permalinks))
-        and (target := normalize(href, url, keep_session_ids=not settings.traps))
+        and (target := normalize(href, url, parameters=Parameters.of(settings)))
     ]
     error = f"broken feed: {feed.bozo_exception}"[:200] if feed.bozo else None
     if len(body) > settings.max_size:

@@ -1,8 +1,8 @@
-"""A page's regions, and the places that a fragment can point to. One search finds both, since each costs a walk."""
+"""A page's regions, and the places that a fragment can point to."""
 
-from selectolax.lexbor import LexborNode
+from turbohtml import Element
 
-from linklake.parse.tree import Tree
+from linklake.parse.tree import Tree, attribute
 
 ROLES = {"navigation": "nav", "banner": "header", "contentinfo": "footer", "complementary": "aside", "main": "main"}
 TAGS = tuple(ROLES.values())
@@ -10,32 +10,33 @@ TAGS = tuple(ROLES.values())
 SECTION_TAGS = ("article", "aside", "main", "nav", "section")
 SECTION_ROLES = ("article", "complementary", "main", "navigation", "region")
 
-Region = tuple[LexborNode, str]
+Region = tuple[Element, str]
 
 
-def find_landmarks(tree: Tree) -> tuple[list[Region], list[str]]:
-    """The regions, outer before inner, and the ids and anchor names."""
+def find_regions(tree: Tree) -> list[Region]:
+    """Outer before inner."""
     regions: list[Region] = []
-    names: list[str | None] = []
-    present = "".join(f", {tag}" for tag in TAGS if any(tree.tags(tag)))
-    for node in tree.css(f":is([id], [role], a[name]{present})"):
-        attributes, tag = node.attributes, node.tag
-        names += attributes.get("id"), attributes.get("name") if tag == "a" else None
-        if "role" in attributes and (region := ROLES.get(_role(node))):
+    for node in tree.select(", ".join(["[role]", *TAGS])):
+        if region := ROLES.get(_role(node)):
             regions.append((node, region))
-        elif tag in TAGS and not (tag in ("header", "footer") and _is_in_section(node)):
+        elif (tag := node.tag) in TAGS and not (tag in ("header", "footer") and _is_in_section(node)):
             regions.append((node, tag))
-    return regions, list(dict.fromkeys(filter(None, names)))
+    return regions
 
 
-def _role(node: LexborNode) -> str:
+def find_anchors(tree: Tree) -> list[str]:
+    """The ids and anchor names."""
+    names: list[str | None] = []
+    for node in tree.select("[id], a[name]"):
+        names += node.attr("id"), node.attr("name") if node.tag == "a" else None
+    return list(dict.fromkeys(filter(None, names)))
+
+
+def _role(node: Element) -> str:
     """Any further words are fallbacks."""
-    return "".join((node.attrs.get("role") or "").lower().split()[:1])
+    return "".join(attribute(node, "role").lower().split()[:1])
 
 
-def _is_in_section(node: LexborNode) -> bool:
-    while (parent := node.parent) and parent.tag != "html":
-        if parent.tag in SECTION_TAGS or _role(parent) in SECTION_ROLES:
-            return True
-        node = parent
-    return False
+def _is_in_section(node: Element) -> bool:
+    outer = (each for each in node.ancestors if isinstance(each, Element) and each.tag != "html")
+    return any(each.tag in SECTION_TAGS or _role(each) in SECTION_ROLES for each in outer)

@@ -1,6 +1,7 @@
 """The language of a page, judged by CLD3 from pieces of prose spread over its whole text."""
 
 import re
+from collections import Counter
 from collections.abc import Collection
 from itertools import islice
 
@@ -10,31 +11,54 @@ PIECE = 50
 FEW_PIECES, MANY_PIECES = 5, 24  # CLD3's time grows with the sample, so the larger one is for cases of doubt
 CERTAIN = 0.99
 PROSE_LINE, PROSE_TEXT = 60, 200  # shorter lines are mostly menus, which are often in another language
-MIN_BYTES = 20  # CLD3 is sure of itself even about no text at all
-SURE_BYTES, SURE_PROBABILITY = 60, 0.9  # a shorter sample needs this much
+MIN_BYTES, MIN_LATIN_BYTES = 20, 60  # of letters; another script narrows the choice
+PART, LIKELY = 200, 0.9  # the characters of one vote, and the probability from which it counts
+LANGUAGE_TAG = re.compile(r"[a-z]{2,3}(?![a-z])", re.I)
+FILLER = re.compile(r"lorem ipsum|dolor sit amet|adipiscing|ullamco|voluptate velit|cupidatat", re.I)
+NO_WORD = re.compile("[\x80-\x9f\u2061-\u2064\ufffd]|[ÂÃ][\xa0-\xbf]|â€")  # such as UTF-8 that was read as Latin-1
 CODE_MARKS = frozenset("_/\\=<>{}@$#|")
 ASCII_LETTERS = re.compile("[A-Za-z]+")
 OTHER_SCRIPTS = re.compile("[\u0370-\u1cff\u3040-\ud7ff]+")  # Greek to Hangul, without Latin additions and symbols
-CODES = {"iw": "he", "fil": "tl", "und": None}  # CLD3's, where they are not those of ISO 639-1
+CODES = {"iw": "he", "fil": "tl", "und": None, "zxx": None, "mul": None}  # those that ISO 639-1 lacks
 
 _detector = gcld3.NNetLanguageIdentifier(min_num_bytes=0, max_num_bytes=4 * MANY_PIECES * PIECE)
 
 
-def language(text: str, code_lines: Collection[str] = ()) -> str | None:
-    """An ISO 639 code, or None if unclear. `text` has one paragraph a line."""
-    prose = _prose(text, code_lines)
-    found = _detector.FindLanguage(sample := _main_script(_sample(prose, FEW_PIECES)))
-    if found.probability < CERTAIN or len(sample) < PIECE:
-        found = _detector.FindLanguage(sample := _main_script(_sample(prose, MANY_PIECES)))
-    size = len("".join(islice(filter(str.isalpha, sample), SURE_BYTES)).encode())
-    if size < MIN_BYTES or not found.is_reliable or (size < SURE_BYTES and found.probability < SURE_PROBABILITY):
-        return None
-    code: str = found.language
-    return None if code.endswith("-Latn") else CODES.get(code, code)  # "zh-Latn" and its like mostly mean names
+def language(text: str, code_lines: Collection[str] = (), declared: str | None = None) -> str | None:
+    """An ISO 639 code. Where the text does not tell, the declared one or None. `text` has one paragraph a line."""
+    prose, own = _prose(text, code_lines), _declared(declared)
+    code, probability = _judge(_sample(prose, FEW_PIECES))
+    if code and code == (own or "en") and probability >= CERTAIN:
+        return code
+    # One odd word can turn CLD3's answer, so all other cases go to a vote between parts of a larger sample.
+    sample = _sample(prose, MANY_PIECES)
+    parts = max(1, len(sample) // PART)
+    samples = (sample[n * len(sample) // parts : (n + 1) * len(sample) // parts] for n in range(parts))
+    votes = Counter(code for code, chance in map(_judge, samples) if code and (chance >= LIKELY or code == own))
+    for code, count in votes.most_common(1):
+        if 2 * count > parts or (count > 1 and 2 * count > votes.total() and own not in votes):
+            return code
+    return own
+
+
+def _judge(sample: str) -> tuple[str | None, float]:
+    found = _detector.FindLanguage(sample := _main_script(sample))
+    size = len("".join(islice(filter(str.isalpha, sample), MIN_LATIN_BYTES)).encode())
+    # CLD3 is sure of itself even about no text at all. "zh-Latn" and its like mostly mean names.
+    if size < (MIN_BYTES if OTHER_SCRIPTS.search(sample) else MIN_LATIN_BYTES) or found.language.endswith("-Latn"):
+        return None, 0
+    return CODES.get(found.language, found.language), found.probability
+
+
+def _declared(tag: str | None) -> str | None:
+    found = LANGUAGE_TAG.match(tag or "")
+    return CODES.get(found[0].lower(), found[0].lower()) if found else None
 
 
 def _prose(text: str, code_lines: Collection[str]) -> str:
     lines = text.split("\n")
+    if "orem ipsum" in text or "orem Ipsum" in text:
+        lines = [line for line in lines if not FILLER.search(line)]
     # Some scripts say as much in a third of the characters.
     long = [line for line in lines if len(line) >= PROSE_LINE or (not line.isascii() and 3 * len(line) >= PROSE_LINE)]
     prose = " ".join([line for line in long if line not in code_lines] if code_lines else long)
@@ -53,7 +77,7 @@ def _sample(prose: str, pieces: int) -> str:
         for start in range((step - PIECE) // 2, step * pieces, step):
             piece = prose[start : start + PIECE].split()
             words += piece[1:-1] if len(piece) > 5 else piece
-    return " ".join([word for word in words if CODE_MARKS.isdisjoint(word) or not word.isascii()])
+    return " ".join([w for w in words if (CODE_MARKS.isdisjoint(w) if w.isascii() else not NO_WORD.search(w))])
 
 
 def _main_script(sample: str) -> str:

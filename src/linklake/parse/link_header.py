@@ -7,20 +7,21 @@ from urllib.parse import quote
 from linklake.parse.document import Link, tidy
 from linklake.parse.url_attributes import link_kind
 from linklake.urls.normalize import normalize
+from linklake.urls.parameters import Parameters
 
 LINK = re.compile(r'(?:^|,)\s*+<([^<>]*+)>((?:[^",]++|"(?:[^"\\]|\\.)*+"?)*+)')
 PARAMETER = re.compile(r';\s*+([^\s;=]++)\s*+=\s*+(?:"((?:[^"\\]|\\.)*+)"?|([^;]*+))')
 
 
-def links_in_header(header: str, url: str, keep_session_ids: bool, nofollow: bool) -> Iterator[Link]:
+def links_in_header(header: str, url: str, parameters: Parameters, nofollow: bool) -> Iterator[Link]:
     """`header` is in Latin-1, as it came. A page's <base> does not apply to it."""
     for href, rest in LINK.findall(header):
         # Of a repeated parameter, the first counts.
-        parameters = {name.lower(): quoted or bare for name, quoted, bare in reversed(PARAMETER.findall(rest))}
-        target = normalize(quote(href, bytes(range(128)), "latin-1"), url, keep_session_ids=keep_session_ids)
-        is_from_here = not parameters.get("anchor") or normalize(parameters["anchor"], url) == normalize(url)
+        given = {name.lower(): quoted or bare for name, quoted, bare in reversed(PARAMETER.findall(rest))}
+        target = normalize(quote(href, bytes(range(128)), "latin-1"), url, parameters=parameters)
+        is_from_here = not given.get("anchor") or normalize(given["anchor"], url) == normalize(url)
         if target and is_from_here:
-            rel = tidy(parameters.get("rel", "").lower().strip("' "))
-            kind, hreflang = link_kind(rel, parameters.get("type")), tidy(parameters.get("hreflang"))
+            rel = tidy(given.get("rel", "").lower().strip("' "))
+            kind, hreflang = link_kind(rel, given.get("type")), tidy(given.get("hreflang"))
             fragment = href.partition("#")[2] or None
             yield Link(target, kind, fragment, rel=rel, nofollow=nofollow, tag="header", hreflang=hreflang)

@@ -9,6 +9,7 @@ from linklake.parse.document import Document
 from linklake.parse.encoding import decode
 from linklake.parse.sitemaps import read_text_sitemap, read_xml_sitemap
 from linklake.settings import Settings
+from linklake.urls.parameters import Parameters
 
 MAX_SIZE = 50 * 2**20  # the sitemap protocol's, packed or not
 MAX_LAYERS = 3
@@ -27,17 +28,17 @@ URL_LINE = re.compile(r"^\s*+https?://\S++[^\S\n]*+$", re.I | re.M)
 
 def read_listing(url: str, headers: Mapping[str, str], body: bytes, settings: Settings) -> Document | None:
     """None if the body is no listing."""
-    body, error = _unpack(body)
+    body, error = unpack(body)
     text = ENTITY.sub("", decode(url, headers, body)[1]).strip()  # so that no parser can expand one
-    root, keep_session_ids = ROOT.match(text), not settings.traps
+    root, parameters = ROOT.match(text), Parameters.of(settings)
     if root and root[2] in ("urlset", "sitemapindex"):
-        document = read_xml_sitemap(url, text, root[1] or "", keep_session_ids)
+        document = read_xml_sitemap(url, text, root[1] or "", parameters)
     elif root and root[2] in ("rss", "feed", "RDF"):
         from linklake.parse.feeds import read_feed  # feedparser is slow to import
 
         document = read_feed(url, text, settings)
     elif not text.startswith("<") and URL_LINE.search(text[:10_000].replace("\r", "\n")):
-        document = read_text_sitemap(text, keep_session_ids)
+        document = read_text_sitemap(text, parameters)
     else:
         return Document(error=error) if error else None
     document.error = error or document.error
@@ -60,7 +61,7 @@ def size_limit(start: bytes) -> int:
     return MAX_SIZE if is_sitemap(start) else 0
 
 
-def _unpack(body: bytes) -> tuple[bytes, str | None]:
+def unpack(body: bytes) -> tuple[bytes, str | None]:
     """As much as can be had from under the layers of gzip, and what went wrong."""
     error = None
     for _ in range(MAX_LAYERS):

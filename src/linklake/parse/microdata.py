@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
-from selectolax.lexbor import LexborNode
+from turbohtml import Element
 
-from linklake.parse.text import drop_unseen, mark_blocks, text_of
-from linklake.parse.tree import Tree
+from linklake.parse.text import text_of
+from linklake.parse.tree import Tree, attribute
 from linklake.urls.normalize import resolve
 
 Properties = dict[str, Any]
@@ -26,23 +26,20 @@ MAX_CHARACTERS = 5_000_000
 
 
 def read_microdata(tree: Tree, url: str) -> list[Properties]:
-    """The items that are not properties of others. Marks the tree's blocks, and empties its scripts."""
-    scopes = tree.css("[itemscope]")
+    """The items that are not properties of others."""
+    scopes = tree.select("[itemscope]")
     if not scopes:
         return []
-    drop_unseen(tree)
-    mark_blocks(tree)
     reader = ItemReader(tree, base_url(tree, url))
     items = []
     for node in sorted(scopes, key=lambda node: "itemprop" in node.attrs):
-        if node.mem_id not in reader.seen and (item := reader.item(node, ())):  # sites put itemprop on outer items too
+        if node not in reader.seen and (item := reader.item(node, ())):  # sites put itemprop on outer items too
             items.append(item)
     return items
 
 
 def base_url(tree: Tree, url: str) -> str:
-    declared = next((node.attrs["href"] for node in tree.tags("base") if "href" in node.attrs), None)
-    return (declared and resolve(declared, url)) or url
+    return (tree.declared_base and resolve(tree.declared_base, url)) or url
 
 
 def add_value(data: Properties, name: str, value: object) -> None:
@@ -58,50 +55,58 @@ def add_value(data: Properties, name: str, value: object) -> None:
 class ItemReader:
     def __init__(self, tree: Tree, base: str) -> None:
         self.tree, self.base = tree, base
-        self.seen: set[int] = set()
-        self.visits_left, self.characters = MAX_VISITS * len(tree.css("*")), 0
+        self.seen: set[Element] = set()
+        self.visits_left, self.characters = MAX_VISITS * len(tree.select("*")), 0
 
     @cached_property
-    def by_id(self) -> dict[str | None, LexborNode]:
-        return {node.id: node for node in reversed(self.tree.css("[id]"))}
+    def by_id(self) -> dict[str | None, Element]:
+        return {node.attr("id"): node for node in reversed(self.tree.select("[id]"))}
 
-    def item(self, scope: LexborNode, outer: tuple[int, ...]) -> Properties:
-        self.seen.add(scope.mem_id)
+    def item(self, scope: Element, outer: tuple[Element, ...]) -> Properties:
+        self.seen.add(scope)
         data: Properties = {}
-        for name in (scope.attrs.get("itemtype") or "").split():
+        for name in attribute(scope, "itemtype").split():
             add_value(data, "@type", name)
-        if identifier := scope.attrs.get("itemid"):
-            data["@id"] = identifier.strip()
+        if identifier := scope.attr("itemid"):
+            data["@id"] = self._absolute(identifier)
         self.characters += len(str(data))
         for node in self._properties(scope):
-            for name in dict.fromkeys((node.attrs["itemprop"] or "").split()[:MAX_NAMES]):
+            for name in dict.fromkeys(attribute(node, "itemprop").split()[:MAX_NAMES]):
                 if self.characters < MAX_CHARACTERS:
-                    value = self._value(node, (*outer, scope.mem_id))
+                    value = self._value(node, name, (*outer, scope))
                     self.characters += len(name) + (len(value) if isinstance(value, str) else 0)
                     add_value(data, name, value)
         return data
 
-    def _properties(self, scope: LexborNode) -> Iterator[LexborNode]:
-        references = (scope.attrs.get("itemref") or "").split()
-        pending = [*scope.iter(), *(self.by_id[name] for name in references if name in self.by_id)][::-1]
-        visited = {scope.mem_id}
+    def _properties(self, scope: Element) -> Iterator[Element]:
+        references = attribute(scope, "itemref").split()
+        pending = [*_children(scope), *(self.by_id[name] for name in references if name in self.by_id)][::-1]
+        visited = {scope}
         while pending and self.visits_left > 0:
             node = pending.pop()
             self.visits_left -= 1
-            if node.is_element_node and node.mem_id not in visited:
-                visited.add(node.mem_id)
+            if node not in visited:
+                visited.add(node)
                 if "itemprop" in node.attrs:
                     yield node
                 if "itemscope" not in node.attrs:
-                    pending += reversed(list(node.iter()))
+                    pending += reversed(_children(node))
 
-    def _value(self, node: LexborNode, outer: tuple[int, ...]) -> Properties | str | None:
-        attributes, tag = node.attributes, node.tag or ""
-        if "itemscope" in attributes:
-            return None if node.mem_id in outer or len(outer) >= MAX_DEPTH else self.item(node, outer)
-        if tag in URL_ATTRIBUTES and (written := attributes.get(URL_ATTRIBUTES[tag])):
-            _, mark, fragment = written.strip().partition("#")
-            return target + mark + fragment if (target := resolve(written, self.base)) else written.strip()
+    def _value(self, node: Element, name: str, outer: tuple[Element, ...]) -> Properties | str | None:
+        tag = node.tag
+        if "itemscope" in node.attrs:
+            return None if node in outer or len(outer) >= MAX_DEPTH else self.item(node, outer)
+        is_link_text = tag == "a" and name in ("name", "headline")  # the standard says its URL, but no site means that
+        if tag in URL_ATTRIBUTES and not is_link_text and (written := node.attr(URL_ATTRIBUTES[tag])):
+            return self._absolute(written)
         # The standard allows `content` only on meta, but schema.org's examples put it on any element.
-        given = attributes.get("content") or attributes.get(VALUE_ATTRIBUTES.get(tag, "content"))
+        given = node.attr("content") or node.attr(VALUE_ATTRIBUTES.get(tag, "content"))
         return given.strip() if given else text_of(node)
+
+    def _absolute(self, written: str) -> str:
+        _, mark, fragment = written.strip().partition("#")
+        return target + mark + fragment if (target := resolve(written, self.base)) else written.strip()
+
+
+def _children(node: Element) -> list[Element]:
+    return [child for child in node if isinstance(child, Element)]

@@ -17,6 +17,7 @@ def read_missing_page(answer: Mapping[str, str], settings: Settings) -> dict[str
     if answer["location"]:
         found["redirect_url"] = normalize(answer["location"], url)
     elif body and is_html(content_type(answer["content-type"]).media_type, body):
-        columns = read_html(url, {"content-type": answer["content-type"]}, body, settings).columns
+        headers, rendered = {"content-type": answer["content-type"]}, answer.get("rendered") or None
+        columns = read_html(url, headers, body, settings, rendered).columns
         found |= {name: columns[name] for name in TRAITS}
     return {name: str(value) for name, value in found.items() if value not in (None, "")}

@@ -1,37 +1,84 @@
-"""A parsed page, with its elements by tag. One walk over the tree is cheaper than a search for each tag."""
+"""A parsed page, ready to be read: with its templates and code emptied, and with a mark at each edge of a block."""
 
-import itertools
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from operator import attrgetter
+from functools import cached_property
 
-from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode, SelectolaxError
+import turbohtml
+from turbohtml import Document, Element, Text
+
+BREAK = "\x01"
+BLOCKS = (
+    "p", "div", "pre", "h1", "h2", "h3", "h4", "h5", "h6", "section", "article", "nav", "header", "footer", "aside",
+    "main", "blockquote", "figcaption", "address", "summary", "button", "form", "figure", "details", "dialog",
+    "fieldset", "legend", "center", "hgroup", "search",
+)  # fmt: skip
+# An item ends where the next begins or its list ends, which saves a mark.
+ITEMS = ("li", "td", "th", "dt", "dd", "option", "caption", "br", "hr")
+LISTS = ("ul", "ol", "dl", "table", "select")
+UNSEEN = ("script", "style", "iframe", "noframes", "noembed")
+JSON_LD = "application/ld+json"
 
 
-def parse_html(html: str) -> LexborHTMLParser:
-    try:
-        return LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)  # events make a long <select> quadratic
-    except SelectolaxError as error:  # any text is HTML, so it can only have run out of memory
-        raise MemoryError from error
+def _parse(html: str, scripting: bool = False) -> Document:
+    document = turbohtml.parse(html, positions=False, scripting=scripting, allow_declarative_shadow_roots=False)
+    for template in list(document.iter_elements("template")):
+        template.clear()
+    return document
 
 
 class Tree:
     def __init__(self, html: str) -> None:
-        parsed = parse_html(html)
-        self.css, self.body, self._nodes = parsed.css, parsed.body, parsed.tags("*")
-        self._tag_ids, groups = list(map(attrgetter("tag_id"), self._nodes)), defaultdict(list)
-        for tag_id, node in zip(self._tag_ids, self._nodes, strict=True):
-            groups[tag_id].append(node)
-        self._by_tag = {nodes[0].tag: nodes for nodes in groups.values()}
+        self.html, self.document = html, _parse(html)
+        self.styles: dict[Element, str] = {}
+        self.scripts: dict[Element, str] = {}
+        self.json_ld: list[str] = []
+        self._set_code_aside()
+        self._mark_blocks()
+        self.select, self.tags = self.document.select, self.document.find_all
+        self.body = self.document.find("body")
 
-    def __contains__(self, tag: str) -> bool:
-        return tag in self._by_tag
+    def _set_code_aside(self) -> None:
+        """The elements stay, since they may link to something."""
+        for node in list(self.document.iter_elements(UNSEEN)):
+            if node.tag == "style":
+                self.styles[node] = node.text
+            elif node.tag == "script" and attribute(node, "type").partition(";")[0].strip().lower() == JSON_LD:
+                self.json_ld.append(node.text)
+            elif node.tag == "script":
+                self.scripts[node] = node.text
+            node.clear()
 
-    def tags(self, *names: str) -> Iterator[LexborNode]:
-        """Name by name, and in document order within each."""
-        return itertools.chain(*[self._by_tag[name] for name in names if name in self._by_tag])
+    def _mark_blocks(self) -> None:
+        for node in list(self.document.iter_elements(BLOCKS + ITEMS + LISTS)):
+            if (tag := node.tag) not in LISTS:
+                node.insert_before(Text(BREAK))
+            if tag not in ITEMS:
+                node.insert_after(Text(BREAK))
 
-    def in_order(self, names: Iterable[str]) -> Iterator[LexborNode]:
-        """In document order, at a quarter of the cost of a selector."""
-        wanted = {self._by_tag[name][0].tag_id for name in names if name in self._by_tag}
-        return itertools.compress(self._nodes, map(wanted.__contains__, self._tag_ids))
+    @cached_property
+    def declared_base(self) -> str | None:
+        return next((href for node in self.tags("base") if (href := node.attr("href")) is not None), None)
+
+    def is_in_head(self, node: Element) -> bool:
+        """In a browser that runs scripts. Without them, an image inside noscript ends the head."""
+        if parent_tag(node) == "head":
+            return True
+        return bool(self.tags("noscript")) and self._parents_with_scripts.get(node.html) == "head"
+
+    def is_in_noscript(self, node: Element) -> bool:
+        """Of a link or meta tag, also where the parser has moved it out."""
+        return bool(self.tags("noscript")) and node.html not in self._parents_with_scripts
+
+    @cached_property
+    def _parents_with_scripts(self) -> dict[str, str | None]:
+        """Of the link and meta tags."""
+        nodes = _parse(self.html, scripting=True).select("link, meta")
+        return {node.html: parent_tag(node) for node in reversed(nodes)}
+
+
+def attribute(node: Element, name: str) -> str:
+    """Empty if it is missing."""
+    return node.attr(name) or ""
+
+
+def parent_tag(node: Element) -> str | None:
+    return parent.tag if isinstance(parent := node.parent, Element) else None

@@ -4,10 +4,13 @@ These are the HTML Standard's (index of attributes), SVG's, two obsolete ones, a
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable
+from functools import lru_cache
+
+from turbohtml import Element
 
 from linklake.parse.css import urls_in_css
-from linklake.parse.tree import Tree
+from linklake.parse.tree import attribute
 
 MEDIA = ("img", "source", "video", "audio")
 SVG_ASSETS = dict.fromkeys(("image", "use", "feImage", "feimage", "script"), "asset")
@@ -41,7 +44,13 @@ KINDS: dict[str, dict[str, str]] = {
     "itemid": {ANY_TAG: "other"},
     "itemtype": {ANY_TAG: "other"},
 }
-TAGS = sorted({"style", *(tag for name, kinds in KINDS.items() if name != "background" for tag in kinds)} - {ANY_TAG})
+KINDS_BY_TAG = {
+    tag: {name: kind for name, kinds in KINDS.items() if (kind := kinds.get(tag) or kinds.get(ANY_TAG))}
+    for kinds in KINDS.values()
+    for tag in kinds
+}
+TAGS = sorted({"style", *KINDS_BY_TAG} - {ANY_TAG, *KINDS["background"]})
+SELECTOR = ", ".join([*TAGS, "[background]", "[itemscope]", "[style*='(']"])
 # Link types (HTML Standard, 4.6.7), in the order in which they decide.
 REL_KINDS = {
     "canonical": {"canonical"},
@@ -62,9 +71,10 @@ REL_KINDS = {
 }
 FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/rdf+xml")
 # A URL runs to the next white space. Unless it ends in commas, descriptors follow, up to a comma outside brackets.
-CANDIDATE = re.compile(r"[\s,]*+(?:(\S*[^\s,]),+(?=\s|$)|(\S++)(?:[^,(]|\([^)]*+\)?)*+)", re.A)
+CANDIDATE = re.compile(r"([^ \t\n\f\r,][^ \t\n\f\r]*+)(?:(?<=,)|(?:[^,(]++|\([^)]*+\)?)*+)")
 
 
+@lru_cache(maxsize=256)
 def link_kind(rel: str | None, media_type: str | None) -> str:
     """Of a link tag, or of a Link header."""
     rels = set((rel or "").split())
@@ -73,25 +83,28 @@ def link_kind(rel: str | None, media_type: str | None) -> str:
     return next((kind for kind, names in REL_KINDS.items() if rels & names), "other")
 
 
-def selector_for(tree: Tree) -> str:
-    """Each part of a selector costs time on every element, so the tags that the page lacks are left out."""
-    return ":is([background], [itemscope], [style*='(']" + "".join(f", {tag}" for tag in TAGS if tag in tree) + ")"
+def urls_in_tag(node: Element, attributes: Iterable[str], rel: str | None) -> list[tuple[str, str]]:
+    """Each URL in these attributes as written, with its kind."""
+    found, tag = [], node.tag
+    kinds = KINDS_BY_TAG.get(tag) or KINDS_BY_TAG[ANY_TAG]
+    for name in attributes:
+        if name in kinds and (value := node.attr(name)) is not None and _is_used(node, name, value):
+            kind = link_kind(rel, node.attr("type")) if kinds[name] == BY_REL else kinds[name]
+            found += [(href, kind) for href in SPLITTERS[name](value)] if name in SPLITTERS else [(value, kind)]
+    return found
 
 
-def urls_in_tag(tag: str, attributes: Mapping[str, str | None], rel: str | None) -> Iterator[tuple[str, str]]:
-    """Each URL as written, with its kind."""
-    for name, value in attributes.items():
-        if (kinds := KINDS.get(name)) and (kind := kinds.get(tag) or kinds.get(ANY_TAG)):
-            kind = link_kind(rel, attributes.get("type")) if kind == BY_REL else kind
-            is_template = name.startswith("data-") and "{" in (value or "")  # which a script fills in
-            is_unused = (name == "xlink:href" and "href" in attributes) or (
-                tag == "input" and name == "src" and (attributes.get("type") or "").lower() != "image"
-            )
-            if not (is_template or is_unused):
-                yield from ((href, kind) for href in _splitter(name)(value or ""))
+def _is_used(node: Element, name: str, value: str) -> bool:
+    if name == "src":
+        return node.tag != "input" or attribute(node, "type").lower() == "image"
+    if name == "xlink:href":
+        return node.attr("href") is None
+    return not (name.startswith("data-") and "{" in value)  # a template, which a script fills in
 
 
-def _splitter(name: str) -> Callable[[str], Iterable[str]]:
-    if name.endswith("srcset"):
-        return lambda value: map("".join, CANDIDATE.findall(value))
-    return urls_in_css if name == "style" else str.split if name in ("ping", "itemtype") else lambda value: [value]
+def _candidates(srcset: str) -> Iterable[str]:
+    return [url.rstrip(",") for url in CANDIDATE.findall(srcset)]
+
+
+SPLITTERS: dict[str, Callable[[str], Iterable[str]]] = {"style": urls_in_css, "ping": str.split, "itemtype": str.split}
+SPLITTERS |= {name: _candidates for name in KINDS if name.endswith("srcset")}

@@ -10,14 +10,14 @@ from uuid import UUID
 from prefect import get_run_logger
 from prefect.client.orchestration import SyncPrefectClient
 from prefect.client.schemas.actions import ArtifactCreate, ArtifactUpdate
-from prefect.utilities.context import get_task_and_flow_run_ids
+from prefect.runtime import flow_run, task_run
 
 from linklake.analysis.extracted import Extracted
 from linklake.analysis.summary import Summary
 from linklake.analysis.wording import count
 from linklake.crawling.active import ActiveCrawl
 from linklake.crawling.progress import Progress, log
-from linklake.runtime.link import current_link
+from linklake.runtime.server.link import current_link
 from linklake.settings.advice import for_form
 from linklake.workers.pool import in_background
 
@@ -27,6 +27,11 @@ REPORT_INTERVAL, UPDATE_INTERVAL = 0.25, 5.0
 def log_line(message: str) -> None:
     log.info("%s", message)
     get_run_logger().info("%s", message)
+
+
+def warn(message: str) -> None:
+    log.warning("%s", message)
+    get_run_logger().warning("%s", message)
 
 
 def as_code(lines: list[str]) -> str:
@@ -40,9 +45,8 @@ def post_markdown(markdown: str, key: str, description: str | None = None) -> No
 
 
 def _artifact(kind: str, data: object, key: str, description: str | None) -> ArtifactCreate:
-    task_run, flow_run = get_task_and_flow_run_ids()
     return ArtifactCreate(
-        type=kind, data=data, key=key, description=description, task_run_id=task_run, flow_run_id=flow_run
+        type=kind, data=data, key=key, description=description, task_run_id=task_run.id, flow_run_id=flow_run.id
     )
 
 
@@ -69,7 +73,7 @@ def update_files(crawl: ActiveCrawl, at_once: bool = False) -> None:
 
 
 class ProgressArtifact:
-    """Updates that pile up while the server is away become one."""
+    """Updates that pile up between two of the link's rounds become one."""
 
     def __init__(self) -> None:
         self._link = current_link.get()

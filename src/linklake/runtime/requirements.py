@@ -4,9 +4,10 @@ import socket
 from importlib.util import find_spec
 from urllib.parse import urlsplit
 
+from linklake.analysis.audit.skips import Skips
 from linklake.errors import CrawlError, UsageError
-from linklake.fetch.certificates import read_authorities
-from linklake.lake.layout import Lake
+from linklake.fetch.http.certificates import check_tls_variables, read_authorities
+from linklake.fingerprints.technologies import read_rules
 from linklake.scraping.loading import load
 from linklake.settings import Settings
 
@@ -14,14 +15,16 @@ CONNECT_SECONDS = 5
 
 
 def check_requirements(settings: Settings) -> None:
-    if "?" in str(lake := Lake(settings.lake).path):  # DuckDB takes the rest for a URL's query, and misplaces its log
-        raise UsageError(f"DuckDB cannot write to a path with a question mark. Give the lake another than {lake}")
+    check_tls_variables()
     read_authorities(settings.ca_bundle)
+    Skips.of(settings)
     for extractor in settings.extractor:
         load(extractor)
-    if settings.render:
+    if settings.census:
+        read_rules(settings.technologies)
+    if settings.renders:
         _require_extra("render", "playwright")
-        from linklake.fetch.chromium import find_chromium
+        from linklake.fetch.render.chromium import find_chromium
 
         find_chromium()
     if settings.dask:

@@ -1,14 +1,15 @@
 """Submits the tasks that run beside the flow, and waits for them."""
 
+import asyncio
 import queue
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from typing import Any
 
 from prefect import Task
 from prefect.client.schemas.objects import RunInput, TaskRunResult
-from prefect.futures import PrefectConcurrentFuture
+from prefect.context import FlowRunContext
+from prefect.futures import PrefectFuture
 from prefect.task_runners import ThreadPoolTaskRunner
 
 from linklake.workers.queues import TimedQueue
@@ -22,18 +23,18 @@ class TaskSubmitter:
     def __init__(self, runner: ThreadPoolTaskRunner[Any]) -> None:
         self.runner = runner
         self.checks: list[Callable[[], None]] = []
-        self._running: dict[Future[Any], PrefectConcurrentFuture[Any]] = {}
-        self._ended: set[Future[Any]] = set()
+        self._running: list[PrefectFuture[Any]] = []
+        self._ended: list[PrefectFuture[Any]] = []
         self._wake: TimedQueue[None] = TimedQueue()
 
     def submit(
-        self, task: Task[..., Any], fed_by: Iterable[PrefectConcurrentFuture[Any]] = (), **parameters: object
-    ) -> PrefectConcurrentFuture[Any]:
+        self, task: Task[..., Any], fed_by: Iterable[PrefectFuture[Any]] = (), **parameters: object
+    ) -> PrefectFuture[Any]:
         """`fed_by` draws edges in Prefect's UI. Unlike `wait_for`, it lets the tasks run at the same time."""
         inputs: set[RunInput] = {TaskRunResult(id=future.task_run_id) for future in fed_by}
-        future: PrefectConcurrentFuture[Any] = self.runner.submit(task, parameters, dependencies={"crawl": inputs})
-        future.wrapped_future.add_done_callback(self._on_end)
-        self._running[future.wrapped_future] = future
+        future: PrefectFuture[Any] = self.runner.submit(task, parameters, dependencies={"crawl": inputs})
+        future.add_done_callback(self._on_end)
+        self._running.append(future)
         return future
 
     @contextmanager
@@ -44,7 +45,8 @@ class TaskSubmitter:
             while self._running:
                 self._wait()
                 for ended in [future for future in self._running if future in self._ended]:
-                    self._running.pop(ended).result()
+                    self._running.remove(ended)
+                    ended.result()
                 for check in self.checks:
                     check()
         except BaseException:
@@ -56,11 +58,22 @@ class TaskSubmitter:
             self._running.clear()
             self._ended.clear()
 
-    def _on_end(self, future: Future[Any]) -> None:
-        self._ended.add(future)
+    def _on_end(self, future: PrefectFuture[Any]) -> None:
+        self._ended.append(future)
         self._wake.put(None)
 
     def _wait(self) -> None:
         """A signal inside `concurrent.futures.wait` can leave the futures locked, and their tasks unable to end."""
-        with suppress(queue.Empty):
-            self._wake.get(timeout=TICK)
+        try:
+            with suppress(queue.Empty):
+                self._wake.get(timeout=TICK)
+        except asyncio.CancelledError:
+            if not _is_from_lease():
+                raise
+
+
+def _is_from_lease() -> bool:
+    """Prefect cancels a run that cannot renew its concurrency lease. The lake's lock keeps two runs apart anyway."""
+    run = FlowRunContext.get()
+    state = run and run.flow and not run.flow.timeout_seconds and run.flow_run and run.flow_run.state
+    return bool(state and state.state_details.deployment_concurrency_lease_id)

@@ -16,8 +16,18 @@ from linklake.scraping.scraper import Scraper
 from linklake.settings import Settings
 from linklake.workers.limits import ParseLimits, Unreadable
 
-# The columns that a crawl of version 0.1 lacks.
-NEWER_OF_PAGES, NEWER_OF_LINKS = ("opt_outs", "headings", "menu_text"), ("tag", "hreflang", "alt")
+# The columns that are read again from the body where they are null.
+FILLED_OF_PAGES = (
+    "opt_outs",
+    "headings",
+    "menu_text",
+    "images_without_alt",
+    "meta_csp",
+    "links_without_text",
+    "json_ld_errors",
+)
+CENSUS_COLUMNS = ("technologies", "third_parties", "placeholder")
+FILLED_OF_LINKS = ("tag", "hreflang", "alt")
 
 
 def _schema(table: Table, *names: str) -> pa.Schema:
@@ -25,8 +35,8 @@ def _schema(table: Table, *names: str) -> pa.Schema:
 
 
 RESULTS = {
-    "_new_pages": _schema(PAGES, "url", "fields", *NEWER_OF_PAGES),
-    "_new_links": _schema(LINKS, "source_url", "target_url", "kind", "position", *NEWER_OF_LINKS),
+    "_new_pages": _schema(PAGES, "url", "fields", "selectors", *FILLED_OF_PAGES, *CENSUS_COLUMNS),
+    "_new_links": _schema(LINKS, "source_url", "target_url", "kind", "position", *FILLED_OF_LINKS),
     "_new_records": _schema(RECORDS),
     "_new_contents": _schema(CONTENTS),
 }
@@ -40,9 +50,11 @@ def scrape_batch(
     for row in pages:
         headers, body = row["headers"] or {}, row["body"] or b""
         page = Page(row["url"], row["status"], headers, body, row["text"], row["rendered"], row["truncated"])
-        document = _read_again(page, row["kind"], settings, limits) if row["is_old"] else Document()
-        fields = scraper.scrape(page, row["content_hash"], row["has_content"]) if row["body"] is not None else None
-        rows.append(document.columns | {"url": page.url, "fields": fields})
+        document = _read_again(page, row["kind"], settings, limits) if row["lacks_columns"] else Document()
+        if row["body"] is not None:
+            document.columns |= scraper.census(page, row["cookie_names"], document.tree)
+            document.columns |= scraper.scrape(page, row["content_hash"], row["has_content"], document.tree)
+        rows.append(document.columns | {"url": page.url})
         links += [link._asdict() | {"source_url": page.url, "position": n} for n, link in enumerate(document.links)]
     read = {"_new_pages": rows, "_new_links": links}
     return {name: pa.Table.from_pylist(found, RESULTS[name]) for name, found in read.items()} | {
@@ -53,5 +65,7 @@ def scrape_batch(
 def _read_again(page: Page, kind: str | None, settings: Settings, limits: ParseLimits) -> Document:
     if kind == "html":
         with suppress(Unreadable):
-            return limits.parse(len(page.body), partial(read_html, page.url, page.headers, page.body, settings))
+            return limits.parse(
+                len(page.body), partial(read_html, page.url, page.headers, page.body, settings, page.rendered)
+            )
     return Document(columns={"opt_outs": opt_outs(page.headers, (), settings.robots_agent)})

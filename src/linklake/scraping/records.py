@@ -12,7 +12,7 @@ from pydantic_core import to_json
 from linklake.scraping.loading import load
 from linklake.scraping.page import Page
 from linklake.settings.extractors import Extractor
-from linklake.workers.limits import ParseLimits, Unreadable
+from linklake.workers.limits import NoteFailed, ParseLimits, Unreadable
 
 MAX_BYTES = 50_000_000  # of one page's results
 MAX_ERROR = 10_000  # characters
@@ -27,6 +27,8 @@ def records_of(page: Page, extractor: Extractor, seconds: float, limits: ParseLi
         results = limits.call(seconds, partial(_as_json, partial(function, own)))
     except Unreadable as problem:
         return [row | {"error": str(problem)}]
+    except NoteFailed:
+        raise
     except BaseException as error:  # noqa: BLE001 - also sys.exit(), and the limit on time
         message = f"{type(error).__name__}: {error}".removesuffix(": ")
         return [row | {"error": _storable(message), "traceback": _storable(_traceback(error))}]

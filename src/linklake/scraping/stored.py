@@ -10,16 +10,25 @@ from typing import Any
 
 import pyarrow as pa
 
+from linklake import __version__
 from linklake.lake.bodies import pages_with_bodies
 from linklake.lake.catalog import Catalog, statement
 from linklake.lake.layout import new_name
+from linklake.parse.files import KINDS, VAGUE_TYPES
+from linklake.parse.html import UNKNOWN_TYPES
 from linklake.scraping.batches import RESULTS, scrape_batch
 from linklake.settings import Settings
 from linklake.workers.limits import run_limited
 from linklake.workers.pool import Executor, in_background
 
 BATCH_PAGES, BATCH_BYTES = 50, 2_000_000
-CRAWLS_OWN = ("store", "traps", "user_agent")  # the settings that decide how its pages are read
+CRAWLS_OWN = (
+    "store",
+    "traps",
+    "drop_param",
+    "keep_param",
+    "user_agent",
+)  # the settings that decide how its pages are read
 
 
 def scrape_stored(
@@ -39,7 +48,9 @@ def scrape_stored(
     blanks = {
         "crawl_id": crawl_id,
         "content": settings.content,
-        "every_page": bool(settings.select or settings.extractor),
+        "file_types": [*KINDS, *VAGUE_TYPES, *UNKNOWN_TYPES],
+        "version": __version__,
+        "every_page": bool(settings.select or settings.extractor or settings.census),
     }
     ((total,),) = catalog.execute(
         f"create or replace table _wanted as {statement('scraping/wanted', **blanks)}"

@@ -1,6 +1,8 @@
 """The settings. Each is declared once, in model.py."""
 
 from linklake.settings.model import (
+    CensusSettings,
+    CheckSettings,
     DiscoverSettings,
     MonitorSettings,
     Settings,
@@ -25,6 +27,8 @@ from linklake.settings.values import (
 __all__ = [
     "PRODUCT_TOKEN",
     "Bytes",
+    "CensusSettings",
+    "CheckSettings",
     "Count",
     "Depth",
     "DiscoverSettings",

@@ -6,7 +6,11 @@ from linklake.settings.form import FLAG, label
 from linklake.settings.model import MonitorSettings
 
 FIELDS = {name.replace("_", "-"): label(name) for name in MonitorSettings.model_fields}
-FIELDS |= {f"no-{flag}": f"{field} off" for flag, field in FIELDS.items()} | {"header": "Secret Block", "out": "out"}
+FIELDS |= {f"no-{flag}": f"{field} off" for flag, field in FIELDS.items()} | {
+    "header": "Secret Block",
+    "notify": "Secret Block",
+    "out": "out",
+}
 NOTE = " (In the form: "
 
 

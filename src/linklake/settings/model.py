@@ -4,7 +4,7 @@ import difflib
 import os
 from collections.abc import Mapping
 from fnmatch import fnmatchcase
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import (
     BaseModel,
@@ -40,6 +40,7 @@ from linklake.settings.values import (
     Count,
     DaskAddress,
     Depth,
+    Elements,
     File,
     HeaderValue,
     LakeLocation,
@@ -47,6 +48,8 @@ from linklake.settings.values import (
     Limit,
     MediaTypes,
     NoneWord,
+    OneOrMany,
+    ParameterNames,
     Patterns,
     Rate,
     Seconds,
@@ -63,6 +66,7 @@ class Settings(BaseModel):
     """How to crawl."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, json_schema_extra=lay_out)
+    only_census: ClassVar[bool] = False
 
     scope: Literal["host", "domain", "prefix", "any"] = setting(
         SCOPE, "host", "Stay on the seeds' hosts, their registered domains or their folders, or go anywhere."
@@ -79,6 +83,12 @@ class Settings(BaseModel):
     )
     follow_nofollow: bool = setting(SCOPE, False, "Also follow links marked nofollow.")
     traps: bool = setting(SCOPE, True, "Drop session ids from URLs, and skip URLs that repeat or grow.")
+    drop_param: ParameterNames = setting(
+        SCOPE, [], "Drop this query parameter from a site's links to itself. * stands for any text.", "NAME"
+    )
+    keep_param: ParameterNames = setting(
+        SCOPE, [], "Keep this query parameter, even if it looks like a click id or --drop-param matches it.", "NAME"
+    )
     sitemaps: bool = setting(SCOPE, False, "Read the sitemaps in robots.txt, else /sitemap.xml.")
     feeds: bool = setting(SCOPE, False, "Read the RSS and Atom feeds that pages name in link tags.")
     assets: bool = setting(SCOPE, False, "Also request the images, scripts and styles of each page.")
@@ -128,10 +138,11 @@ class Settings(BaseModel):
     ca_bundle: File | None = setting(NETWORK, None, "Trust the certificate authorities in this PEM file.", "FILE")
     allow_private: bool = setting(NETWORK, False, "Follow links to private, loopback and link-local addresses.")
     secret_block: str | None = setting(
-        NETWORK, None, "A Prefect Secret block that holds `header`, `login` and `proxy`.", "NAME"
+        NETWORK, None, "A Prefect Secret block that holds `header`, `login`, `proxy` and `notify`.", "NAME"
     )
 
     render: bool = setting(CONTENT, False, "Run each page's JavaScript in Chromium, and read the result.")
+    auto_render: bool = setting(CONTENT, False, "As --render, but only for the pages that are empty without it.")
     select: Selectors = setting(
         CONTENT, {}, "Keep a CSS selector's matches in pages.fields. It may end in ::text or ::attr(NAME).", "NAME=CSS"
     )
@@ -142,10 +153,15 @@ class Settings(BaseModel):
         "FILE.py:FUNCTION",
     )
     extractor_timeout: Seconds = setting(CONTENT, 10.0, "Time allowed for an extractor on one page.", "DURATION", gt=0)
-    content: bool = setting(CONTENT, False, "Fill contents and structured_data: main text, Markdown, JSON-LD.")
+    content: bool = setting(CONTENT, False, "Keep main text, Markdown and structured data. Reads PDFs too.")
+    census: bool = setting(
+        CONTENT, False, "Also find each site's technologies and third parties, and ask for llms.txt and the like."
+    )
+    technologies: File | None = setting(CONTENT, None, "More rules by which a census finds technologies.", "FILE")
     store: MediaTypes = setting(
         CONTENT, [], "Also keep the bodies of this media type, such as application/pdf or text/*.", "TYPE"
     )
+    ignore_changes: Elements = setting(CONTENT, [], "These elements never count as a change.", "CSS")
     ranks: bool = setting(CONTENT, True, "Fill page_ranks, host_ranks and domain_ranks. Each graph must fit in memory.")
 
     lake: LakeLocation | None = setting(
@@ -163,8 +179,23 @@ class Settings(BaseModel):
         RUNNING,
         None,
         "With `broken`, fail the run if a page is newly broken since the last crawl of related seeds. "
-        "With `error` or `warning`, if the audit has a finding of at least that severity.",
+        "With `error` or `warning`, if the audit has a finding of at least that severity. "
+        "With any, if a seed's site could not be seen.",
         "broken|error|warning",
+    )
+    judge_all: bool = setting(
+        RUNNING,
+        False,
+        "The audit also judges pages that say noindex or name another as canonical, as on a staging site.",
+    )
+    skip_rule: Annotated[list[str], OneOrMany] = setting(
+        RUNNING, [], "The audit leaves out the findings of this rule, and counts them.", "RULE"
+    )
+    skip_url: Patterns = setting(
+        RUNNING, [], "The audit leaves out the findings whose page or target matches this, and counts them.", "REGEX"
+    )
+    baseline: Annotated[File | None, NoneWord] = setting(
+        RUNNING, None, "The audit leaves out the findings in this file, which --save-baseline writes.", "FILE"
     )
 
     @field_validator("*", mode="wrap")
@@ -181,6 +212,8 @@ class Settings(BaseModel):
     def _agree(self) -> Self:
         if self.per_host > 1 and self.delay:
             raise ValueError(f"--per-host {self.per_host} leaves no pause between requests. Add --delay 0.")
+        if self.technologies and not self.census:
+            raise ValueError("--technologies has rules for a census. Add --census.")
         return self
 
     @classmethod
@@ -204,6 +237,10 @@ class Settings(BaseModel):
     @property
     def robots_agent(self) -> str:
         return product_token(self.user_agent)
+
+    @property
+    def renders(self) -> bool:
+        return self.render or self.auto_render
 
     @property
     def scrapes(self) -> bool:
@@ -231,6 +268,57 @@ class DiscoverSettings(Settings):
     max_pages_per_host: Limit = preset("max_pages_per_host", 100)
 
 
+class CensusSettings(Settings):
+    """How to take a census. Many of a list's domains are dead, so none is waited for long."""
+
+    only_census: ClassVar[bool] = True
+    # These make a census what it is: the start pages alone, with a few requests to each host.
+    fixed: ClassVar[tuple[str, ...]] = (
+        "census", "max_depth", "sitemaps", "feeds", "assets", "soft_404", "check_external", "render", "fail_on",
+        "auto_render",
+    )  # fmt: skip
+
+    census: bool = preset("census", True)
+    max_depth: Depth = preset("max_depth", 0)
+    skip_bad_seeds: bool = preset("skip_bad_seeds", True)
+    patience: Seconds = preset("patience", 30.0)
+    timeout: Annotated[Seconds, Field(gt=0)] = preset("timeout", 15.0)
+    retries: Annotated[int, Field(ge=0, le=20)] = preset("retries", 1)
+    ranks: bool = preset("ranks", False)
+
+    @model_validator(mode="after")
+    def _visits_start_pages(self) -> Self:
+        for name in self.fixed:
+            if getattr(self, name) != CensusSettings.model_fields[name].default:
+                raise ValueError(f"A census visits start pages alone. For {flag(name)}, use `crawl --census`.")
+        return self
+
+
+class CheckSettings(Settings):
+    """How to check the links of one's own site."""
+
+    fixed: ClassVar[tuple[str, ...]] = ("seed_query", "skip_bad_seeds", "secret_block", "dask")
+
+    base_url: str | None = setting(SCOPE, None, "Where a build folder will be published.", "URL")
+    follow_nofollow: bool = preset("follow_nofollow", True)
+    sitemaps: bool = preset("sitemaps", True)
+    feeds: bool = preset("feeds", True)
+    assets: bool = preset("assets", True)
+    max_depth: Depth = preset("max_depth", None)
+    max_size: Bytes = preset("max_size", 50_000_000)
+    patience: Seconds = preset("patience", 30.0)
+    fail_on: Annotated[Literal["error", "warning"] | None, NoneWord] = setting(
+        RUNNING, "error", "Exit with status 1 if a finding has at least this severity.", "error|warning|none"
+    )
+    all_rules: bool = setting(RUNNING, False, "Apply all of the audit's rules, and not only those about links.")
+
+    @model_validator(mode="after")
+    def _runs_alone(self) -> Self:
+        if name := next((name for name in self.fixed if getattr(self, name)), None):
+            raise ValueError(f"A check has no {flag(name)}. Use `crawl` and `audit`.")
+        return self
+
+
 class MonitorSettings(Settings):
     """How to keep sites fresh. The crawl settings are those of a full crawl."""
 
@@ -242,9 +330,18 @@ class MonitorSettings(Settings):
     feeds: bool = preset("feeds", True)
 
     full_interval: Seconds = setting(MONITORING, 7 * 86400.0, "Time between a site's full crawls.", "DURATION")
+    min_interval: TimeLimit = setting(
+        MONITORING, None, "Shorten the interval of a site that has changed by a fifth, down to this.", "DURATION"
+    )
+    max_interval: TimeLimit = setting(
+        MONITORING, None, "Lengthen the interval of a site that has not changed by two fifths, up to this.", "DURATION"
+    )
     feed_interval: Seconds = setting(MONITORING, 3600.0, "Time between a site's feed crawls.", "DURATION")
     revisit_interval: Seconds = setting(
-        MONITORING, 7 * 86400.0, "Time until a linked site is visited again, or a failed site retried.", "DURATION"
+        MONITORING,
+        7 * 86400.0,
+        "Time until a linked site is visited again, and the longest wait for a failed site.",
+        "DURATION",
     )
     max_new_sites: int = setting(
         MONITORING, 100, "Most linked sites whose start page a run visits. 0 turns it off.", "N", ge=0, le=10**6
@@ -258,3 +355,19 @@ class MonitorSettings(Settings):
         if self.seed_query:
             raise ValueError("monitor takes its sites from --allow-list. Leave out --seed-query.")
         return self
+
+    @model_validator(mode="after")
+    def _has_room_for_an_interval(self) -> Self:
+        if self.min_interval is not None and self.max_interval is not None and self.min_interval > self.max_interval:
+            raise ValueError("--min-interval is longer than --max-interval. Swap them.")
+        return self
+
+    def bounded(self, interval: float) -> float:
+        """Without a bound on one side, an interval does not move that way from where it starts."""
+        least = (
+            min(self.full_interval, self.max_interval or self.full_interval)
+            if self.min_interval is None
+            else self.min_interval
+        )
+        most = max(self.full_interval, least) if self.max_interval is None else self.max_interval
+        return min(max(interval, least), most)

@@ -49,6 +49,16 @@ def _selector(value: str) -> str:
     return value
 
 
+def _elements(value: str) -> str:
+    import turbohtml
+
+    try:
+        turbohtml.parse("").select(value)
+    except ValueError:
+        raise ValueError("not a CSS selector of elements; write one such as .ads or #sidebar") from None
+    return value
+
+
 def _media_type(value: str) -> str:
     if not re.fullmatch(r"[\w.+-]+/([\w.+-]+|\*)|\*/\*", value := value.strip().lower()):
         raise ValueError("not a media type; write one such as application/pdf or text/*")
@@ -59,6 +69,14 @@ def _agent(value: str) -> str:
     if not re.fullmatch(r"[a-z0-9_-]+", token := value.strip().lower().partition("/")[0]):
         raise ValueError("not a name that robots.txt can give; write one word, such as GPTBot")
     return token
+
+
+def _parameter(value: str) -> str:
+    if not re.fullmatch(r"[^=&?#,]+", name := value.strip()):
+        raise ValueError(
+            "not the name of one query parameter; write one such as sort or 'filter_*', and repeat the flag"
+        )
+    return name
 
 
 def _named(value: object) -> object:
@@ -123,8 +141,10 @@ Limit = Annotated[Count | None, NoneWord]
 Depth = Annotated[Annotated[int, Field(ge=0, le=10**9)] | None, NoneWord]
 Patterns = Annotated[list[Annotated[str, AfterValidator(_regex)]], OneOrMany]
 Selectors = Annotated[dict[str, Annotated[str, AfterValidator(_selector)]], BeforeValidator(_named)]
+Elements = Annotated[list[Annotated[str, AfterValidator(_elements)]], OneOrMany]
 MediaTypes = Annotated[list[Annotated[str, AfterValidator(_media_type)]], OneOrMany]
 Agents = Annotated[list[Annotated[str, AfterValidator(_agent)]], OneOrMany]
+ParameterNames = Annotated[list[Annotated[str, AfterValidator(_parameter)]], OneOrMany]
 HeaderValue = Annotated[str, AfterValidator(_header_value)]
 File = Annotated[Path, AfterValidator(_existing)]
 LakeLocation = Annotated[Location, PlainValidator(_location), WithJsonSchema({"type": "string"})]

@@ -1,15 +1,15 @@
-"""What a start page says about its site, read with BeautifulSoup."""
+"""What a start page says about its site."""
 
 import re
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from babel import Locale
-from bs4 import Tag
 from requests.utils import parse_header_links
+from turbohtml import Element
 
 from linklake.parse.document import tidy
-from linklake.parse.fields import soup_of
+from linklake.parse.tree import Tree, attribute
 from linklake.parse.url_attributes import link_kind
 from linklake.urls.normalize import normalize
 
@@ -35,11 +35,10 @@ class StartPage(NamedTuple):
 
 def read_profile(page: StartPage) -> dict[str, Any]:
     """The page's share of a row in `sites`."""
-    soup = soup_of(page.declarations)
-    metas = _metas(soup.find_all("meta"))
-    base = next((normalize(str(tag["href"]), page.url) for tag in soup.find_all("base", href=True)), None) or page.url
-    tags = [{name: tag.get_attribute_list(name) for name in tag.attrs} for tag in soup.find_all(rel=True, href=True)]
-    declared = [{name: " ".join(values) for name, values in tag.items()} for tag in tags]
+    tree = Tree(page.declarations)
+    metas = _metas(tree.tags("meta"))
+    base = (tree.declared_base and normalize(tree.declared_base, page.url)) or page.url
+    declared = [{name: attribute(tag, name) for name in tag.attrs} for tag in tree.select("[rel][href]")]
     declared += [link | {"href": link["url"]} for link in parse_header_links(page.headers.get("link", ""))]
     declared += [{"rel": "pingback", "href": href} for href in [page.headers.get("x-pingback")] if href]
     links = [link | {"href": url} for link in declared if (url := normalize(link["href"], base))]
@@ -71,12 +70,12 @@ def language_code(text: str) -> str | None:
     return LANGUAGES.get(re.split("[-_]", text.strip().lower())[0])
 
 
-def _metas(tags: Iterable[Tag]) -> dict[str, list[str]]:
+def _metas(tags: Iterable[Element]) -> dict[str, list[str]]:
     metas: dict[str, list[str]] = {}
     for tag in tags:
-        name = tag.get("property") or tag.get("name") or tag.get("http-equiv")
-        if name and (content := tidy(str(tag.get("content", "")))):
-            metas.setdefault(str(name).strip().lower()[:MAX_KEYWORD], []).append(content)
+        name = tag.attr("property") or tag.attr("name") or tag.attr("http-equiv")
+        if name and (content := tidy(tag.attr("content"))):
+            metas.setdefault(name.strip().lower()[:MAX_KEYWORD], []).append(content)
     return metas
 
 

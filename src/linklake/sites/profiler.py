@@ -21,7 +21,7 @@ from linklake.workers.limits import run_limited
 from linklake.workers.pools import WorkerPools
 
 Row = dict[str, Any]
-PAGES_AT_ONCE = 50
+PAGES_AT_ONCE = 200
 PROFILED = """
     url, parent_url, depth, place, hops, fetched_at, status, error, redirect_url, kind, content_hash, text_hash, title,
     declared_lang, lang, word_count
@@ -89,7 +89,7 @@ class Profiler:
             job = partial(read_start_pages, pages.to_pylist(maps_as_pydicts="lossy"))
             profiles.update(run_limited(pools.parsers, job, folder / f"{id(pages)}.at"))
 
-        batches = iter(self._query("start_pages").to_arrow_reader(PAGES_AT_ONCE))
+        batches = iter(self._query("start_pages").arrow(PAGES_AT_ONCE))
         with ThreadPoolExecutor(pools.size) as threads:  # a few batches at a time, to bound the memory
             while some := [batch for _, batch in zip(range(4 * pools.size), batches, strict=False)]:
                 list(threads.map(read, some))

@@ -7,10 +7,9 @@ from typing import Any
 from linklake.lake import parquet
 from linklake.parse.declarations import declarations
 from linklake.parse.encoding import decode
-from linklake.parse.nesting import within_limits
 from linklake.parse.tree import Tree
 from linklake.urls.normalize import origin_of
-from linklake.workers.limits import SLOW_PARSER, ParseLimits, Unreadable
+from linklake.workers.limits import ParseLimits, Unreadable
 
 Row = dict[str, Any]
 
@@ -22,7 +21,7 @@ def read_start_pages(rows: list[Row], limits: ParseLimits) -> dict[str, Row]:
     for url, row in {row["url"]: row for row in rows}.items():
         body = bodies.get(_body_address(row), {}).get("body", b"")
         with suppress(Unreadable):
-            profile = limits.parse(SLOW_PARSER * len(row["declarations"] or body), partial(_profile, row, body))
+            profile = limits.parse(len(row["declarations"] or body), partial(_profile, row, body))
             profiles[origin_of(url)] = profile | {"start_url": url}
     return profiles
 
@@ -32,10 +31,10 @@ def _body_address(row: Row) -> parquet.RowAddress:
 
 
 def _profile(row: Row, body: bytes) -> Row:
-    from linklake.sites.profile import StartPage, read_profile  # only workers need BeautifulSoup
+    from linklake.sites.profile import StartPage, read_profile  # only workers need Babel
 
     page = StartPage(**{name: row[name] for name in StartPage._fields})
     if row["declarations"] is None:
-        html = within_limits(decode(page.url, page.headers, body)[1])[0]
+        html = decode(page.url, page.headers, body)[1]
         page = page._replace(declarations=declarations(Tree(html)))
     return read_profile(page)

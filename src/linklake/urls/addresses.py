@@ -42,11 +42,3 @@ def _resolves_to_private(host: str) -> bool:
         return all(is_private(str(found[4][0])) for found in socket.getaddrinfo(host.strip("[]"), None))
     except (OSError, UnicodeError):
         return False
-
-
-def address_of(host: str) -> str | None:
-    """The lowest of a host's addresses, so that hosts with the same ones get the same answer."""
-    try:
-        return min(str(found[4][0]) for found in socket.getaddrinfo(host.strip("[]"), None))
-    except (OSError, UnicodeError):
-        return None

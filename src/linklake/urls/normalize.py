@@ -5,15 +5,10 @@ from urllib.parse import quote
 
 from ada_url import join_url, normalize_url
 
+from linklake.urls.parameters import DEFAULT, Parameters
+
 MAX_LENGTH = 4096
 
-TRACKING = re.compile(r"(utm_[^=]*|gclid|fbclid)(=|$)", re.I)
-# Names such as `sid` also stand for real ids, so under those only a long token counts.
-SESSION = re.compile(
-    r"(jsessionid|phpsessid|aspsessionid\w*|cfid|cftoken|oscsid|zenid)="
-    r"|(sid|sessid|session|session[_-]?id)=(?=.*[a-z])(?=.*\d)[a-z\d,-]{20,}$(?<!-[a-z\d]{12})",
-    re.I,
-)
 SESSION_IN_PATH = re.compile(r";(jsessionid|phpsessid)=[^/;]*|/\((?:[a-z]\([\w-]{20,}\))+\)(?=/)", re.I)
 OTHER_SCHEME = re.compile(r"\s*(?!(https?|javascript|data|file|blob|about):)[a-z][a-z\d+.-]*:", re.I)
 ESCAPE = re.compile("%(?:[a-f][0-9A-Fa-f]|[0-9A-F][a-f])")  # with a letter in lower case
@@ -35,14 +30,24 @@ def resolve(href: str, base: str | None = None, encoding: str = "utf-8") -> str 
 
 
 def normalize(
-    href: str, base: str | None = None, encoding: str = "utf-8", keep_session_ids: bool = False
+    href: str, base: str | None = None, encoding: str = "utf-8", parameters: Parameters = DEFAULT, kept_from: str = ""
 ) -> str | None:
-    """Resolve, then drop tracking parameters and, unless `keep_session_ids` is set, session ids."""
+    """Resolve, then drop the parameters that name no other page.
+
+    Those that the URL `kept_from` has stay. Only a seed brings any, and its redirects pass them on.
+    """
     url = resolve(href, base, encoding)
     if url and ("?" in url or ";" in url or "(" in url):
-        shorter = _drop_noise(url, keep_session_ids)
+        shorter = _drop_noise(url, base, parameters, kept_from)
         if shorter != url:
-            return normalize(shorter, keep_session_ids=keep_session_ids)  # a cut can uncover a dot segment
+            # A cut can uncover a dot segment.
+            return normalize(shorter, base, parameters=parameters, kept_from=kept_from)
+    return url and upper_escapes(url)
+
+
+def as_given(text: str) -> str | None:
+    """For a URL that a user names. A server may answer otherwise without one of its parameters."""
+    url = resolve(text)
     return url and upper_escapes(url)
 
 
@@ -69,6 +74,11 @@ def host_of(url: str) -> str:
     return name.removesuffix(".") or name
 
 
+def without_www(host: str) -> str:
+    """A host and its form with www are one site."""
+    return host.removeprefix("www.")
+
+
 def target_of(url: str) -> str:
     """The path and query of a normalized URL."""
     return url[url.index("/", 8) :]
@@ -87,9 +97,13 @@ def _encode_query(href: str, encoding: str) -> str:
     return path + mark + re.sub(r"[^\0-\x7f]", encode, query)
 
 
-def _drop_noise(url: str, keep_session_ids: bool) -> str:
+def _drop_noise(url: str, base: str | None, parameters: Parameters, kept_from: str) -> str:
     path, mark, query = url.partition("?")
-    if not keep_session_ids:
-        path = origin_of(path) + SESSION_IN_PATH.sub("", target_of(path))
-    kept = [p for p in query.split("&") if not TRACKING.match(p) and (keep_session_ids or not SESSION.match(p))]
-    return path + mark + "&".join(kept) if kept else path
+    if not parameters.keeps_session_ids:
+        path = origin_of(path) + SESSION_IN_PATH.sub(lambda cut: cut[0] if cut[0] in kept_from else "", target_of(path))
+    given = kept_from.partition("?")[2].split("&")
+    is_internal = not base or without_www(host_of(base)) == without_www(host_of(url))
+    kept = [
+        pair for pair in query.split("&") if not parameters.drops(pair, is_internal) or upper_escapes(pair) in given
+    ]
+    return path + mark + "&".join(kept) if any(kept) or kept == query.split("&") else path

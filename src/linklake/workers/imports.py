@@ -19,6 +19,8 @@ def hide_modules(*libraries: str) -> None:
     gc.set_threshold(100_000)  # at the usual 700, collecting is a quarter of the time that importing Prefect takes
 
 
-def show_modules() -> None:
-    """A user's code may need what was hidden."""
-    sys.meta_path[:] = [finder for finder in sys.meta_path if not isinstance(finder, ModuleHider)]
+def show_modules(*libraries: str) -> None:
+    """Those that --content needs, or all, for a user's code."""
+    for finder in sys.meta_path:
+        if isinstance(finder, ModuleHider):
+            finder.names = tuple(name for name in finder.names if libraries and name not in libraries)

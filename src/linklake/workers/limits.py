@@ -1,7 +1,7 @@
 """The last limit on a page that makes a parser hang, crash or exhaust memory: it costs a worker, and nothing else.
 
-A parser in C cannot be interrupted, so the worker lets the kernel end it. Before each page it notes which
-one it is at, and the job is run again without that page.
+A parser in C cannot be interrupted, so the worker lets the kernel end it. While it is at a page it has a note of
+which, and the job is run again without that page.
 """
 
 import faulthandler
@@ -30,6 +30,10 @@ CRASHES = (signal.SIGSEGV, signal.SIGBUS, signal.SIGILL)  # a library in Rust ab
 
 class Unreadable(Exception):
     """The message is the page's error."""
+
+
+class NoteFailed(OSError):
+    """The note could not be written, which is no fault of a page or of a user's function."""
 
 
 class Timeout(BaseException):
@@ -73,6 +77,7 @@ class ParseLimits:
         finally:
             signal.setitimer(signal.ITIMER_PROF, 0)
             _limit_memory(*limits)
+            self._note(0)
 
     def call(self, seconds: float, function: Callable[[], T]) -> T:
         """For a user's function, which may also hang while it waits. What it raises is passed on."""
@@ -92,10 +97,17 @@ class ParseLimits:
         finally:
             signal.setitimer(signal.ITIMER_REAL, 0)
             faulthandler.cancel_dump_traceback_later()
+            self._note(0)
 
     def _begin_step(self) -> None:
         self.count += 1
-        os.pwrite(self.note, b"%12d" % self.count, 0)
+        self._note(0 if self.count in self.skipped else self.count)
+
+    def _note(self, step: int) -> None:
+        try:
+            os.pwrite(self.note, b"%12d" % step, 0)
+        except OSError as error:
+            raise NoteFailed(*error.args) from error
 
 
 @cache
@@ -112,6 +124,7 @@ def run_limited(parsers: Executor, job: Callable[[ParseLimits], T], note: Path) 
     skipped: dict[int, int] = {}
     killed_at: Counter[int] = Counter()
     while True:
+        note.unlink(missing_ok=True)  # of an earlier worker
         try:
             return parsers.run(partial(_with_limits, job, note, skipped))
         except WorkerDied as death:
@@ -120,7 +133,7 @@ def run_limited(parsers: Executor, job: Callable[[ParseLimits], T], note: Path) 
             # The kernel's answer to a lack of memory is SIGKILL. That is the page's fault only if it keeps happening.
             ended_itself = death.status >= 0 or -death.status in FATAL_SIGNALS
             blamed = ended_itself or (-death.status == signal.SIGKILL and killed_at[page] >= KILLS)
-            if blamed and page and page not in skipped:
+            if blamed and page:
                 skipped[page] = -death.status
             elif -death.status != signal.SIGKILL or killed_at[page] >= KILLS:
                 raise

@@ -1,12 +1,12 @@
-"""Plain worker processes. Each runs one job at a time, dies alone, and never outlives its parent.
+"""Plain worker processes. Each dies alone, and never outlives its parent.
 
 The standard and loky pools give up every running job when one worker is killed; here that would make the
 other workers repeat requests.
 """
 
+import fcntl
 import os
 import pickle
-import queue
 import subprocess
 import sys
 import threading
@@ -19,14 +19,12 @@ from typing import IO, Any, Protocol, TypeVar, cast
 from linklake.errors import CrawlError
 
 T = TypeVar("T")
-FETCHER, PARSER = "linklake.fetch.fetcher", "linklake.crawling.extraction"  # the module that each kind preloads
-# Few malloc arenas for a fetcher's many threads, and an allocator for Arrow that gives memory back.
-ENVIRONMENT = {"MALLOC_ARENA_MAX": "2", "ARROW_DEFAULT_MEMORY_POOL": "system"}
-# A fetcher gives each body's memory back at once. For a parser's trees, that would cost a tenth of its time.
-MALLOC = {
-    FETCHER: {"MALLOC_MMAP_THRESHOLD_": "100000"},
-    PARSER: {"MALLOC_MMAP_THRESHOLD_": "4000000", "MALLOC_TRIM_THRESHOLD_": "24000000"},
-}
+FETCHER, PARSER = "linklake.fetch.fetcher", "linklake.crawling.rows.extraction"  # the module that each kind preloads
+# Few malloc arenas for a fetcher's many threads, an allocator for Arrow that gives memory back, and one core each.
+ENVIRONMENT = {"MALLOC_ARENA_MAX": "2", "ARROW_DEFAULT_MEMORY_POOL": "system", "OPENBLAS_NUM_THREADS": "1"}
+# To give back each body's or tree's memory at once would cost a tenth of a parser's time, and half of a fetcher's.
+MALLOC = {"MALLOC_MMAP_THRESHOLD_": "4000000", "MALLOC_TRIM_THRESHOLD_": "8000000"}
+PIPE_BYTES = 1_000_000  # so that a body passes in one step
 
 
 class Executor(Protocol):
@@ -39,8 +37,30 @@ class Executor(Protocol):
     def run(self, function: Callable[..., T], *arguments: object) -> T: ...
 
 
+class Channel(Protocol):
+    """To a worker process, here or on another machine."""
+
+    def send(self, message: object) -> None:
+        """It does not fail: if the worker is gone, `receive` says so."""
+
+    def receive(self) -> Any: ...
+
+    def close(self) -> object: ...
+
+
+class Channels(Protocol):
+    @property
+    def size(self) -> int:
+        """How many are worth opening."""
+
+    def open(self) -> Channel: ...
+
+
 class PoolClosed(CrawlError):
     """The run is ending, so there is no point in trying again."""
+
+    def __str__(self) -> str:
+        return "The run was stopped."
 
 
 class WorkerDied(CrawlError):
@@ -65,7 +85,7 @@ def end_child(child: "subprocess.Popen[bytes]") -> int:
     child.kill()
     status = child.wait()
     for pipe in filter(None, (child.stdin, child.stdout)):
-        with suppress(BrokenPipeError):  # from a job that was not sent in full
+        with suppress(BrokenPipeError):  # from a message that was not sent in full
             pipe.close()
     return status
 
@@ -84,35 +104,72 @@ def in_background(function: Callable[..., T], *arguments: object) -> Future[T]:
     return future
 
 
-_prestarted: "dict[str, list[subprocess.Popen[bytes]]]" = defaultdict(list)
+class Worker:
+    def __init__(self, module: str) -> None:
+        self.process = start_child("linklake.workers.process", module, env=MALLOC)
+        self._input, self._output = cast(IO[bytes], self.process.stdin), cast(IO[bytes], self.process.stdout)
+        with suppress(AttributeError, OSError):  # only Linux has this, and it limits each user's share
+            fcntl.fcntl(self._output, fcntl.F_SETPIPE_SZ, PIPE_BYTES)
+
+    def send(self, message: object) -> None:
+        data = pickle.dumps(message)
+        with suppress(BrokenPipeError, ValueError):  # it has died, or another thread has closed it
+            self._input.write(data)
+            self._input.flush()
+
+    def receive(self) -> Any:
+        try:
+            return pickle.load(self._output)
+        except (EOFError, pickle.UnpicklingError):
+            pass
+        except ValueError:
+            if not self._output.closed:
+                raise
+        raise WorkerDied(self.close())
+
+    def close(self) -> int:
+        return end_child(self.process)
 
 
-def _start_worker(preload: str) -> "subprocess.Popen[bytes]":
-    return start_child("linklake.workers.process", preload, env=MALLOC.get(preload, {}))
+_prestarted: dict[str, list[Worker]] = defaultdict(list)
 
 
-def prestart(count: int, preload: str) -> None:
+def prestart(count: int, module: str) -> None:
     """Start workers for a pool that is yet to be made."""
-    waiting = _prestarted[preload]
-    waiting += [_start_worker(preload) for _ in range(count - len(waiting))]
+    waiting = _prestarted[module]
+    waiting += [Worker(module) for _ in range(count - len(waiting))]
 
 
 class Pool:
-    def __init__(self, size: int, preload: str) -> None:
-        prestart(1, preload)
-        self.size, self.preload, self.closed, self.workers = size, preload, False, _prestarted.pop(preload)
-        self._lock = threading.Lock()
-        self.idle: queue.LifoQueue[subprocess.Popen[bytes] | None] = queue.LifoQueue()
-        for worker in [None] * (size - len(self.workers)) + self.workers:  # None: started when it is needed
-            self.idle.put(worker)
+    def __init__(self, size: int, module: str) -> None:
+        prestart(1, module)
+        self.size, self.module, self.closed = size, module, False
+        self._idle = _prestarted.pop(module)
+        self._workers, self._slots = [*self._idle], threading.Semaphore(size)
+
+    def open(self) -> Worker:
+        """A live worker for the caller alone. The pool's end is its end too."""
+        while not self.closed:
+            try:
+                worker = self._idle.pop()
+            except IndexError:
+                self._workers.append(worker := Worker(self.module))
+                if not self.closed:
+                    return worker
+            if not self.closed and worker.process.poll() is None:
+                return worker
+            worker.close()
+        raise PoolClosed
 
     def run(self, function: Callable[..., T], *arguments: object) -> T:
-        worker = self.idle.get()
-        try:
-            worker = self._ready(worker)
-            result, error = self._exchange(worker, (function, arguments))
-        finally:
-            self.idle.put(worker)
+        with self._slots:
+            worker = self.open()
+            worker.send((function, arguments))
+            try:
+                result, error = worker.receive()
+            except WorkerDied as death:
+                raise PoolClosed if self.closed else death from None
+            self._idle.append(worker)
         if error:
             raise error
         return cast(T, result)
@@ -123,36 +180,8 @@ class Pool:
 
     def stop_workers(self) -> None:
         """End the workers, to have their memory. A later job starts a new one."""
-        with self._lock:
-            workers, self.workers = self.workers, []
+        workers = [*self._workers]
         for worker in workers:
-            worker.kill()  # all first, so that they end together
+            worker.process.kill()  # all first, so that they end together
         for worker in workers:
-            end_child(worker)
-
-    def _ready(self, worker: "subprocess.Popen[bytes] | None") -> "subprocess.Popen[bytes]":
-        """This worker if it is alive, or else a new one."""
-        with self._lock:
-            if self.closed:
-                raise PoolClosed("The run was stopped.")
-            if worker and worker in self.workers:
-                if worker.poll() is None:
-                    return worker
-                self.workers.remove(worker)
-                end_child(worker)
-            self.workers.append(worker := _start_worker(self.preload))
-            return worker
-
-    def _exchange(self, worker: "subprocess.Popen[bytes]", job: object) -> Any:
-        jobs, results = cast(IO[bytes], worker.stdin), cast(IO[bytes], worker.stdout)
-        try:
-            jobs.write(pickle.dumps(job))
-            jobs.flush()
-            return pickle.load(results)
-        except (EOFError, BrokenPipeError, pickle.UnpicklingError):
-            pass
-        except ValueError:
-            if not jobs.closed:  # else another thread has stopped the worker
-                raise
-        status = end_child(worker)
-        raise PoolClosed("The run was stopped.") if self.closed else WorkerDied(status)
+            worker.close()

@@ -1,4 +1,4 @@
-"""The program that a pool's process runs: read a job, do it, write the result."""
+"""The program of a worker process. It reads pickled messages from standard input, and ends when that closes."""
 
 import importlib
 import os
@@ -7,15 +7,17 @@ import queue
 import sys
 import threading
 import traceback
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import Any
 
 from linklake.workers.imports import hide_modules
 
 
-def listen(jobs: "queue.SimpleQueue[Any]") -> None:
+def read_messages() -> Iterator[Any]:
     try:
         while True:
-            jobs.put(pickle.load(sys.stdin.buffer))
+            yield pickle.load(sys.stdin.buffer)
     except EOFError:  # the parent is gone
         pass
     except Exception:  # noqa: BLE001 - nobody else could report it
@@ -23,23 +25,32 @@ def listen(jobs: "queue.SimpleQueue[Any]") -> None:
     os._exit(1)
 
 
-def main(preload: str) -> None:
-    results = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # a library's print must not reach the results
-    hide_modules("numpy", "pandas")
-    importlib.import_module(preload)
+def run_jobs(messages: Iterator[Any], send: Callable[[object], None]) -> None:
+    """One at a time, while another thread waits for the next message, or for the parent's end."""
     jobs: queue.SimpleQueue[Any] = queue.SimpleQueue()
-    threading.Thread(target=listen, args=[jobs], daemon=True).start()
+    threading.Thread(target=lambda: any(map(jobs.put, messages)), daemon=True).start()
     while True:
         function, arguments = jobs.get()
-        outcome: tuple[object, Exception | None]
         try:
-            outcome = function(*arguments), None
+            send((function(*arguments), None))
         except Exception as error:  # noqa: BLE001 - the parent raises it
             error.add_note(f"In a worker:\n{traceback.format_exc()}")
-            outcome = None, error
-        results.write(pickle.dumps(outcome))
+            send((None, error))
+
+
+def main(module: str) -> None:
+    """If the module has a function `serve`, that takes the place of `run_jobs`."""
+    results = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # a library's print must not reach the results
+
+    def send(message: object) -> None:
+        results.write(pickle.dumps(message))  # a buffered file's write is whole among threads
         results.flush()
+
+    hide_modules("numpy", "pandas")
+    with suppress(BrokenPipeError):  # the parent is gone
+        getattr(importlib.import_module(module), "serve", run_jobs)(read_messages(), send)
+    os._exit(1)
 
 
 if __name__ == "__main__":

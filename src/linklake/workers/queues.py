@@ -4,6 +4,7 @@ The standard ones will not do. A SimpleQueue waits for ever if its timeout runs 
 signal inside a Queue's method can leave it locked.
 """
 
+import math
 import threading
 import time
 from collections import deque
@@ -24,10 +25,10 @@ class TimedQueue(Generic[T]):
         with suppress(RuntimeError):  # it is released already
             self._arrival.release()
 
-    def get(self, timeout: float) -> T:
+    def get(self, timeout: float = math.inf) -> T:
         """Raises Empty once the time is up."""
         deadline = time.monotonic() + timeout
         while not self._items:
-            if not self._arrival.acquire(timeout=max(0.0, deadline - time.monotonic())):
+            if not self._arrival.acquire(timeout=min(max(0.0, deadline - time.monotonic()), threading.TIMEOUT_MAX)):
                 raise Empty
         return self._items.popleft()

@@ -9,10 +9,13 @@ from linklake.analysis.audit.findings import RANK
 from linklake.analysis.audit.rulebook import rules
 from linklake.analysis.connection import AnalysisCatalog
 from linklake.analysis.diff import SHOWN
+from linklake.analysis.site_results import in_words
 from linklake.lake.catalog import Catalog, literal, open_database, statement
 
 COSTLY = "near_duplicate"  # it would read all the texts of both crawls
-TRIED = "select url from urls where state = 'fetched' or reason in ('robots_unreachable', 'host_down')"
+DUPLICATES = "select url from urls where via = 'duplicate'"
+TRIED = "select url, parent_url from urls where state = 'fetched' or reason in ('robots_unreachable', 'host_down')"
+LACKING = "select need from _audit_gaps where why_not is not null or need = 'sitemap_hreflang' and left_out is not null"
 
 
 class FindingChanges:
@@ -22,11 +25,13 @@ class FindingChanges:
         self.catalog = catalog
         with tempfile.TemporaryDirectory() as folder:
             files = {name: literal(Path(folder, f"{name}.parquet")) for name in ("old_findings", "old_pages")}
+            self.unseen: set[str] = set() if since else catalog.retrying(lambda: _unseen(catalog))
             gaps = self._write_earlier(since, files) | catalog.retrying(lambda: _gaps(catalog))
             self.uncompared = [rule.name for rule in rules() if gaps & set(rule.needs) or rule.name == COSTLY]
             query = statement(
                 "analysis/audit/changes",
                 **files,
+                unseen=f"[{', '.join(map(literal, self.unseen))}]::varchar[]",
                 compared=_none_of(self.uncompared),
                 per_link=[rule.name for rule in rules() if rule.per == "link"],
                 in_run=f"site_of(url) in ({finished_sites(since)} intersect select site_of(url) from old_pages)"
@@ -43,13 +48,13 @@ class FindingChanges:
         else:
             ((previous,),) = self.catalog.retrying(lambda: self.catalog.execute("from _previous").fetchall())
             only = dict.fromkeys(("_crawls", "_live_crawls"), f"crawl_id <= {previous}")
-        earlier = AnalysisCatalog(
-            self.catalog.lake, open_database(memory_limit="600MB"), only=only, since=self.catalog.since
-        )
+        earlier = AnalysisCatalog(self.catalog.lake, open_database(megabytes=600), only=only, since=self.catalog.since)
 
         def write() -> set[str]:
-            earlier.execute(f"copy (from audit where {_none_of([COSTLY])}) to {files['old_findings']}")
+            findings = f"from audit where {_none_of([COSTLY])} and url not in ({DUPLICATES})"
+            earlier.execute(f"copy ({findings}) to {files['old_findings']}")
             earlier.execute(f"copy ({TRIED}) to {files['old_pages']}")
+            self.unseen |= set() if since else _unseen(earlier)
             return _gaps(earlier)
 
         with earlier.connection:
@@ -72,6 +77,8 @@ class FindingChanges:
                 yield f"{change:<7}and {more:,} more"
         if number := self.counts.get("not_revisited"):
             yield f"Not looked at again: {number:,} of the earlier findings."
+        if self.unseen:
+            yield f"Left out, since one of the crawls could not see them: {in_words(sorted(self.unseen))}."
         yield f"Not compared: {', '.join(self.uncompared)}. See `linklake audit`."
 
 
@@ -79,8 +86,12 @@ def finished_sites(since: datetime) -> str:
     return f"select site from full_crawls where finished_at >= '{since}'"
 
 
+def _unseen(catalog: Catalog) -> set[str]:
+    return {origin for (origin,) in catalog.execute("select origin from _unseen_origins([(from _latest)])").fetchall()}
+
+
 def _gaps(catalog: Catalog) -> set[str]:
-    return {need for (need,) in catalog.execute("select need from _audit_gaps where why_not is not null").fetchall()}
+    return {need for (need,) in catalog.execute(LACKING).fetchall()}
 
 
 def _none_of(names: list[str]) -> str:

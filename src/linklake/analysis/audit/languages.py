@@ -1,4 +1,4 @@
-"""The SQL function by which language_mismatch reads pages again. Version 0.1's detector misjudged too many."""
+"""The SQL function by which language_mismatch reads a page again whose `lang` is in doubt."""
 
 from linklake.lake.catalog import Catalog, Connection, open_database
 from linklake.lake.layout import Lake

@@ -65,7 +65,9 @@ def _similarity(these: Signatures, those: Signatures) -> NDArray[np.float64]:
 
 
 def _count(flags: NDArray[np.bool_]) -> NDArray[np.intp]:
-    counts: NDArray[np.intp] = np.bitwise_count(flags.view(np.uint64)).sum(axis=1, dtype=np.intp)
+    """Eight flags at a time: as one number, their bytes add up without a carry while BINS is under 2,048."""
+    eights = flags.view(np.uint64).sum(axis=1, dtype=np.uint64)
+    counts: NDArray[np.intp] = eights.view(np.uint8).reshape(-1, 8).sum(axis=1, dtype=np.intp)
     return counts
 
 

@@ -1,19 +1,23 @@
 -- One row per URL that gave no page, directly or at the end of its redirects. It is broken, unless `why` says why we cannot tell.
-with direct as (
+with failed as (
     select url, status, error, _turned_away(status, headers) as why
     from pages
     where status is null or status >= 400 or (status >= 300 and error is not null) or why is not null
 
     union all
 
-    -- A site that cannot be reached gives no robots.txt either, so its URLs are never requested.
     select
         url,
         null,
         regexp_replace(detail, '^\S+: ', ''),
-        if(reason = 'robots_unreachable' and regexp_matches(detail, '^\S+: (connection|dns|tls|timeout):'), null, detail)
+        if(_is_unreachable(reason, detail), null, detail)
     from urls
     where reason in ('robots', 'robots_unreachable', 'crawl_delay', 'host_down')
+),
+
+direct as (
+    select * replace (coalesce(why, if(_lacks_intermediate(error), error, null)) as why)
+    from failed
 ),
 
 indirect as (

@@ -7,7 +7,7 @@ with by_text as (
         text,
         count(*) as times
     from links
-    where kind = 'a' and not internal and source <> target
+    where kind = 'a' and source_host <> target_host and source <> target
     group by all
 )
 

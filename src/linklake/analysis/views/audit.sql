@@ -7,9 +7,14 @@ _chains as materialized ({_chains}),
 redirect_chains as not materialized ({redirect_chains}),
 _failures as ({_failures}),
 _partial_sites as ({_partial_sites}),
+_fragment_pages as ({_fragment_pages}),
 broken_fragments as ({broken_fragments}),
 near_duplicates as ({near_duplicates}),
 fetched as materialized ({_audit_pages}),
+
+false_assets as materialized (
+    select url from fetched where is_false_asset
+),
 
 own_hosts as materialized (
     select distinct host from fetched where is_page or parent_url is null
@@ -32,13 +37,14 @@ troubled as materialized (
 troubled_links as materialized (
     select
         source_url, target_url, if(kind in ('asset', 'canonical'), kind, 'link') as role, internal,
-        failure, final_url, arg_min(text, position) as text
+        coalesce('redirects to ' || final_url || ': ', '') || failure as failure, final_url, arg_min(text, position) as text
     -- Without coalesce, DuckDB may turn the test into a join that holds all links in memory.
     from (from links where coalesce(target_url in (select url from troubled), false))
     join troubled on troubled.url = target_url
-    where kind not in ('redirect', 'form', 'other', 'sitemap')
+    where kind not in ('redirect', 'form', 'other', 'sitemap') and (kind = 'sitemap_file' or tag is distinct from 'sitemap')
         -- A style sheet on another host is read only if a page of the crawled sites loads it.
         and coalesce(source_host in (from own_hosts) or source_url in (select url from fetched where is_style_sheet), false)
+        and coalesce(source_url not in (from false_assets), true)
     group by all
 ),
 
@@ -53,19 +59,35 @@ first_redirects as materialized (
 ),
 
 special_links as materialized (
-    select source_url, target_url, kind, tag, alt, hreflang
+    select source_url, target_url, kind, tag, alt, hreflang, rel, internal, text
     from (from links where kind <> 'a' union all from links where kind = 'a' and rel is not null)
     where (
-        kind in ('sitemap', 'alternate')
-        or kind = 'a' and contains(rel, 'alternate')
+        kind in ('sitemap', 'alternate', 'canonical')
+        or kind = 'a' and (contains(rel, 'alternate') or internal and contains(rel, 'nofollow'))
         or kind = 'asset' and tag = 'img' and alt is null
-        or kind in ('asset', 'frame') and source_url ^@ 'https:' and target_url ^@ 'http:'
-    ) and (kind = 'sitemap' or source_host in (from own_hosts))
+        or kind in ('asset', 'frame', 'form') and source_url ^@ 'https:' and target_url ^@ 'http:'
+    ) and (kind = 'sitemap' or tag = 'sitemap' or source_host in (from own_hosts))
+        and coalesce(source_url not in (from false_assets), true)
 ),
 
--- Version 0.1 stored no hreflang, so there any alternate may be a language version.
+-- `page` is where the canonical URL's redirects end.
+canonicals as materialized (
+    select named.url, canonical_url as target_url, coalesce(final_url, canonical_url) as page
+    from (from pages where canonical_url is not null and noindex is not true) as named
+    semi join (from fetched where is_page) as own using (url)
+    left join _chains as chains on chains.url = canonical_url
+),
+
+-- `page` is the one that has these versions. A sitemap gives them for each of its entries.
+hreflangs as materialized (
+    select source_url, if(tag = 'sitemap', text, source_url) as page, target_url, hreflang
+    from special_links
+    where kind = 'alternate' and hreflang is not null
+),
+
+-- Where tag is null, hreflang is not known, and any alternate may be a language version.
 alternates as materialized (
-    select distinct source_url, coalesce(final_url, target_url) as page, kind, hreflang
+    select distinct if(tag = 'sitemap', text, source_url) as source_url, coalesce(final_url, target_url) as page, kind, hreflang
     from special_links
     left join _chains as chains on chains.url = target_url
     where kind in ('a', 'alternate') and (hreflang is not null or tag is null)
@@ -88,12 +110,13 @@ families as (
 indexable as materialized (
     select
         * exclude (family),
-        coalesce(family, url) as family,
+        -- Under --judge-all, the copies of one canonical URL are a family too.
+        coalesce(family, original_url) as family,
         -- One text may be left with two main hashes, by the menus of two sections. Without any, the bodies are compared.
         coalesce(min(main_hash) over (partition by text_hash), content_hash) as text_key
     from fetched
     left join families using (url)
-    where is_page and is_whole and not_indexable is null
+    where is_page and not_judged is null
 ),
 
 -- Hashing first keeps text out of the joins.
@@ -110,12 +133,17 @@ steps as materialized (
 clicks (page, clicks) using key (page) as (
     select distinct hash(coalesce(final_url, url)), 0 from fetched left join _chains using (url) where parent_url is null
 
-    union all
+    union
 
     select distinct target, clicks + 1
     from clicks
     join steps on source = page
     anti join recurring.clicks as known on known.page = target
+),
+
+-- The pages that links lead to, but whose own links the crawl could not see.
+unseen as materialized (
+    select site, min(clicks) as clicks from ({_hidden_pages}) join clicks on page = hash(url) where why = 'unseen' group by site
 ),
 
 linked as (

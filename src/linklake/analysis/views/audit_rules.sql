@@ -5,6 +5,6 @@ select
     arg_min(why_not, gaps.number) as why_not,
     if(checked, string_agg(left_out, ' ' order by gaps.number), null) as left_out
 from (values {rules}) as rules (number, rule, severity, meaning, fix, needs)
-left join _audit_gaps as gaps on need = 'crawl' or list_contains(needs, need)
+left join _audit_gaps as gaps on list_contains(if(needs = ['seeds'], needs, list_append(needs, 'crawl')), need)
 group by rules.number, rule, severity, meaning, fix
 order by rules.number

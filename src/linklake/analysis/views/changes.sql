@@ -1,2 +1,2 @@
--- One row per URL that differs between the latest crawl and the last earlier one of related seeds; under monitor, its site's last two.
-from changes_between((from _previous), (from _latest))
+-- One row per URL that differs from its last clear answer in the related crawls before the newest, per edit that a site's pages share, or per site that could not be seen or is back.
+select url, change, before, after from _latest_changes where change is not null

@@ -1,21 +1,17 @@
 -- One row per domain that any crawl saw, crawled or not. The figures from pages to linked_domains are the latest crawl's.
 with sightings as (
-    select domain, host, url as seen_on, fetched_at from all_pages
-
+    select domain, host, first_seen, last_seen, first_seen_on from pruned_hosts
     union all
-
-    select target_domain, target_host, source_url, fetched_at
-    from (select distinct crawl_id, source_url, target_domain, target_host from all_links where not internal)
-    join (select crawl_id, url as source_url, fetched_at from all_pages) using (crawl_id, source_url)
+    select domain, host, fetched_at, fetched_at, seen_on from _sightings
 ),
 
 seen as (
     select
         domain,
         count(distinct host) as hosts,
-        min(fetched_at) as first_seen,
-        max(fetched_at) as last_seen,
-        arg_min(seen_on, fetched_at) as first_seen_on
+        min(first_seen) as first_seen,
+        max(last_seen) as last_seen,
+        arg_min(first_seen_on, (first_seen, first_seen_on)) as first_seen_on
     from sightings
     group by domain
 ),

@@ -21,7 +21,7 @@ asked as (
     group by host
 ),
 
--- Crawls of version 0.1 have no requests, but their pages tell this much.
+-- Of a host without rows in `requests`, its pages tell this much.
 fetched as (
     select
         host,

@@ -1,16 +1,18 @@
 -- One row per URL whose whole body an earlier crawl stored: the newest such answer's validators, and where it lies.
 with answers as (
     select
-        md5_number(_upper_escapes(url)) as key,
+        md5_number(url) as key,
         crawl_id,
         content_hash,
         if(error is null, parse_key, null) as parse_key,
         nullif(regexp_extract(headers['etag'], '^[ -~]+$'), '') as etag,
         nullif(regexp_extract(headers['last-modified'], '^[ -~]+$'), '') as last_modified,
         regexp_extract_all(lower(coalesce(headers['vary'], '')), '[^\s,]+') as vary,
+        list_has_any(map_keys(headers), {page_headers})
+            or coalesce(headers['content-security-policy'], '') ilike '%upgrade-insecure-requests%' as rests_on_headers,
         parse_filename(filename) as page_file,
         file_row_number as page_row
-    from (select null::varchar as parse_key where false union all by name from {pages})  -- version 0.1 has none
+    from ({pages})
     where status = 200 and not truncated and content_hash is not null and (kind = 'sitemap' or size <= {max_size})
 ),
 
@@ -35,9 +37,13 @@ linked as (
 )
 
 select
-    key, if(varies, null, etag), if(varies, null, last_modified), page_file, page_row, location[1], location[2],
+    key, if(ask_in_full, null, etag), if(ask_in_full, null, last_modified), page_file, page_row, location[1], location[2],
     content_hash, if(lie_together is not false, parse_key, null), links_file, coalesce(first_link, 0), coalesce(links, 0)
 -- After a change in a header that the answer varies by, a 304 could stand for another variant (RFC 9111, 4.1).
-from (select *, list_has_any(vary, list_append(names, '*')) as varies from newest join _differing using (crawl_id))
+-- Nor does a 304 tell that a header is no longer sent.
+from (
+    select *, rests_on_headers or list_has_any(vary, list_append(names, '*')) as ask_in_full
+    from newest join _differing using (crawl_id)
+)
 join stored using (content_hash)
 left join linked using (key, crawl_id)

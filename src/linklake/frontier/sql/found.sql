@@ -4,9 +4,17 @@ with sources as (
 ),
 
 followed as (
-    select source_url as parent_url, target_url, target_host, kind, position, nofollow, tag, {logs_out} as logs_out
-    from (select null::varchar as tag where false union all by name from {links})  -- format 1 has no tag
+    select source_url as parent_url, target_url, target_host, kind, position, nofollow, tag, {logs_out} as logs_out,
+        kind = 'refresh' and rel is null as is_refresh
+    from {links}
     where kind in ({kinds})
+),
+
+-- On a start page, a meta refresh counts as a redirect.
+sourced as (
+    select * replace (if(is_refresh and depth = 0, 'redirect', kind) as kind, nofollow and not (is_refresh and depth = 0) as nofollow)
+    from followed
+    join sources using (parent_url)
 ),
 
 steps as (
@@ -15,8 +23,7 @@ steps as (
         -- These cost no depth: the target takes its source's level and place.
         kind in ('redirect', 'sitemap_file', 'feed') or tag is not distinct from 'css' as free,
         check_only or kind in {checked_kinds} as checks
-    from followed
-    join sources using (parent_url)
+    from sourced
     where not check_only or kind = 'redirect' or tag = 'css'
 ),
 

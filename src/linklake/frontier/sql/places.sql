@@ -1,3 +1,3 @@
 -- One row per place in a level's queue.
-select rank, row_number() over (order by rank) - 1 as place
-from (select distinct rank_of(turn, priority) as rank from frontier where {level} and not barred)
+select level_turn, row_number() over (order by level_turn) - 1 as place
+from (select distinct level_turn_of(turn, priority) as level_turn from frontier where {level} and not barred)

@@ -1,7 +1,7 @@
 -- One row per URL whose newest answer is fresh enough, and is what a request would likely give: where it lies.
 with answers as (
     select
-        md5_number(_upper_escapes(url)) as key, crawl_id, fetched_at, status, content_type, kind, size, truncated,
+        md5_number(url) as key, crawl_id, fetched_at, status, content_type, kind, size, truncated,
         content_hash, split_part(coalesce(error, ''), ':', 1) as fault,
         regexp_extract_all(lower(coalesce(headers['vary'], '')), '[^\s,]+') as vary,
         parse_filename(filename) as page_file,

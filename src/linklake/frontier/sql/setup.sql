@@ -1,5 +1,6 @@
--- A URL's order in its level, as one number.
-create temp macro rank_of(turn, priority) as turn - (priority::bigint << 62);
+-- A turn is a number that sorts URLs into queue order. `turn` does so by a URL's parent and link. `level_turn` adds its
+-- priority, and so sorts a level. `crawl_turn` sorts all that is pending. A level's turns, counted from 0, are its places.
+create temp macro level_turn_of(turn, priority) as turn - (priority::bigint << 62);
 
 -- The lower, the better a path: a link within the depth limit, then a mere check, then a link beyond the limit.
 create temp macro grade_of(check_only, depth) as case when check_only then 1 when depth > {max_depth} then 2 else 0 end;

@@ -6,5 +6,5 @@ with paths as (
 )
 
 select paths.* exclude (key), part from paths join answered using (key) where part is not null
-order by depth, hops, rank_of(turn, priority)
+order by depth, paths.hops, level_turn_of(turn, priority)
 limit {limit}

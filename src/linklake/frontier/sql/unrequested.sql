@@ -13,9 +13,8 @@ with pending as not materialized (
 
 select
     *,
-    -- Queue order, as one number.
     ((not is_due)::hugeint << 120) + (check_only::hugeint << 115)
-        + (depth::hugeint << 80) + (hops::hugeint << 70) + rank_of(turn, priority) as position,
+        + (depth::hugeint << 80) + (hops::hugeint << 70) + level_turn_of(turn, priority) as crawl_turn,
     is_due or waits is not true as ready
 from pending
 anti join (select key from answered union all select md5_number(url) from _sent) as requested using (key)

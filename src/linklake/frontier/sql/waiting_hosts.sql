@@ -5,8 +5,8 @@ with waiting as (
         host,
         count(*) as urls,
         count(*) filter (is_due) as due,
-        count(*) filter (ready and position <= {last_position}) as ready,
-        min(position) filter (ready) as first
+        count(*) filter (ready and crawl_turn <= {last_turn}) as ready,
+        min(crawl_turn) filter (ready) as first
     from {unrequested}
     group by host
 ),

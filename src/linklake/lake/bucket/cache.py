@@ -92,7 +92,7 @@ class Cache(Folder):
             files.close()
 
     def _versions(self, folders: Iterable[str] = FOLDERS, top: bool = True) -> dict[Path, Version]:
-        paths = [*self.root.glob("*.json")] if top else []
+        paths = [*self.root.glob("*.json"), *self.root.glob("*.sql")] if top else []
         for name in folders:
             paths += [Path(folder, file) for folder, _, files in os.walk(self.root / name) for file in files]
         versions = {}

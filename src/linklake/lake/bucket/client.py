@@ -1,5 +1,7 @@
 """The calls to S3. Each is tried again while the fault may pass, and its errors never show a credential."""
 
+import base64
+import hashlib
 import itertools
 import os
 import random
@@ -13,6 +15,7 @@ from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 import botocore.session
+import urllib3
 from botocore import exceptions, parsers
 from botocore.config import Config
 
@@ -27,6 +30,7 @@ NETWORK_FAULTS = (
     exceptions.HTTPClientError,
     exceptions.IncompleteReadError,
     parsers.ResponseParserError,
+    urllib3.exceptions.ProtocolError,  # botocore 1.41 lets it through
 )
 PASSING = ("SlowDown", "RequestTimeout", "InternalError", "ConditionalRequestConflict", "OperationAborted")
 CONFIG = Config(
@@ -91,7 +95,7 @@ class Client:
             more = {"ContinuationToken": page["NextContinuationToken"]}
 
     def delete(self, etags: Mapping[str, str | None]) -> None:
-        """By key. An object that no longer has the given ETag stays."""
+        """By key. An object that no longer has the given ETag stays, unless the store ignores that, as MinIO does."""
         objects = [{"Key": key} | ({"ETag": etag} if etag else {}) for key, etag in etags.items()]
         for start in range(0, len(objects), DELETES_AT_ONCE):
             self.call("delete_objects", Delete={"Objects": objects[start : start + DELETES_AT_ONCE], "Quiet": True})
@@ -167,14 +171,25 @@ def age_of(reply: dict[str, Any]) -> float:
 def _connect(process: int, environment: object) -> Any:
     """One client for each process and set of AWS_ variables, since making one takes a tenth of a second."""
     try:
-        return botocore.session.get_session().create_client("s3", os.environ.get("AWS_REGION") or None, config=CONFIG)
+        s3 = botocore.session.get_session().create_client("s3", os.environ.get("AWS_REGION") or None, config=CONFIG)
     except exceptions.BotoCoreError as error:
         raise _bad_configuration(error) from None
     except ValueError:
         raise UsageError("AWS_ENDPOINT_URL is no URL. Give one such as https://s3.example.com.") from None
+    s3.meta.events.register("before-call.s3.DeleteObjects", _add_md5)
+    return s3
+
+
+def _add_md5(params: dict[str, Any], **_: object) -> None:
+    """botocore sends only a CRC32, which many stores do not take in place of Content-MD5."""
+    digest = hashlib.md5(params["body"], usedforsecurity=False).digest()
+    params["headers"]["Content-MD5"] = base64.b64encode(digest).decode()
 
 
 def _bad_configuration(error: Exception) -> UsageError:
     if isinstance(error, exceptions.NoCredentialsError):
-        return UsageError("There is no login for S3. Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE.")
+        return UsageError(
+            "There is no login for S3. Run `aws login`, or set AWS_PROFILE, "
+            "or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY."
+        )
     return UsageError(f"The AWS settings do not work: {error}")

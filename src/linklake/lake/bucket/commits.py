@@ -6,7 +6,6 @@ wakes after a takeover can only repeat what its successor has done for it.
 """
 
 import os
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import IO, Any, NamedTuple
@@ -55,12 +54,17 @@ class Commit:
         client.delete(self.deletes)
         return etags
 
-    def finish(self, client: Client) -> None:
-        """For another writer's commit. If a lifecycle rule has dropped an upload, all after it is left undone too."""
-        with suppress(Missing):
-            Commit([upload for upload in self.uploads if not _is_complete(client, upload)], self.deletes).carry_out(
-                client
-            )
+    def finish(self, client: Client) -> list[str]:
+        """For another writer's commit. If a lifecycle rule has dropped an upload, all after it is left undone too.
+
+        Returns the keys that it deleted.
+        """
+        try:
+            uploads = [upload for upload in self.uploads if not _is_complete(client, upload)]
+            Commit(uploads, self.deletes).carry_out(client)
+        except Missing:
+            return []
+        return list(self.deletes)
 
 
 def _complete(client: Client, upload: Upload) -> str | None:

@@ -2,9 +2,17 @@
 
 import fnmatch
 import io
+import os
 import re
+import tempfile
 import threading
+import weakref
+import zlib
+from collections.abc import Iterator
+from contextlib import suppress
 from datetime import datetime
+from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 from cachetools import LRUCache, cached
@@ -15,8 +23,10 @@ from linklake.lake.bucket.client import Changed, Client, Entry, Missing
 
 TAIL_BYTES = 32_768  # enough for most footers, which every query reads several times
 KEPT_BYTES = 32_000_000  # a recrawl reads the same row groups of bodies again and again
+PIECE_BYTES = 16 * 2**20
 
 _listed: dict[str, Entry] = {}  # by URL, so that a file can be opened without a call
+_copies: "weakref.WeakValueDictionary[tuple[str, str], Copy]" = weakref.WeakValueDictionary()  # by URL and ETag
 
 
 def list_files(client: Client, prefix: str) -> dict[str, Entry]:
@@ -26,11 +36,43 @@ def list_files(client: Client, prefix: str) -> dict[str, Entry]:
     return entries
 
 
+class Copy:
+    """One version of an object, on this machine for as long as this lasts."""
+
+    def __init__(self, url: str, entry: Entry) -> None:
+        handle, name = tempfile.mkstemp(prefix="linklake-")
+        self.path = Path(name)
+        weakref.finalize(self, self.path.unlink, missing_ok=True)
+        with os.fdopen(handle, "wb") as file:
+            file.writelines(_pieces(url, entry))
+
+    def read(self, start: int, end: int) -> bytes:
+        with self.path.open("rb", buffering=0) as file:
+            return os.pread(file.fileno(), end - start, start)
+
+
+def copy_of(url: str) -> Copy | None:
+    """None if it is gone already."""
+    with suppress(FileNotFoundError):
+        entry = entry_of(url)
+        copy = _copies[url, entry.etag] = _copies.get((url, entry.etag)) or Copy(url, entry)
+        return copy
+    return None
+
+
+@lru_cache(maxsize=4096)
+def checksum(url: str, entry: Entry) -> int:
+    value = 0
+    for piece in _pieces(url, entry):
+        value = zlib.crc32(piece, value)
+    return value
+
+
 class BucketFile(io.RawIOBase):
     """One version of an object. Once that is replaced or deleted, reading raises FileNotFoundError."""
 
     def __init__(self, url: str) -> None:
-        self.url, self.entry, self._position = url, _entry(url), 0
+        self.url, self.entry, self._position = url, entry_of(url), 0
 
     def readable(self) -> bool:
         return True
@@ -48,6 +90,8 @@ class BucketFile(io.RawIOBase):
         tail_start = max(0, total - TAIL_BYTES)
         if start == end:
             return b""
+        if copy := _copies.get((self.url, self.entry.etag)):
+            return copy.read(start, end)
         if start >= tail_start:
             return _read(self.url, self.entry.etag, tail_start, total)[start - tail_start : end - tail_start]
         return _read(self.url, self.entry.etag, start, end)
@@ -66,10 +110,10 @@ class BucketFileSystem(AbstractFileSystem):  # type: ignore[misc]
         return [f"s3://{bucket}/{key}" for key in fnmatch.filter(keys, pattern)]
 
     def info(self, path: str, **options: Any) -> dict[str, Any]:
-        return {"name": path, "size": _entry(_url(path)).size, "type": "file"}
+        return {"name": path, "size": entry_of(_url(path)).size, "type": "file"}
 
     def modified(self, path: str) -> datetime:
-        return _entry(_url(path)).modified
+        return entry_of(_url(path)).modified
 
     def _open(self, path: str, mode: str = "rb", **options: Any) -> BucketFile:
         if mode != "rb":
@@ -77,7 +121,7 @@ class BucketFileSystem(AbstractFileSystem):  # type: ignore[misc]
         return BucketFile(_url(path))
 
 
-def _entry(url: str) -> Entry:
+def entry_of(url: str) -> Entry:
     if url in _listed:
         return _listed[url]
     reply = _call("head_object", url)
@@ -87,6 +131,12 @@ def _entry(url: str) -> Entry:
 @cached(LRUCache(KEPT_BYTES, getsizeof=len), lock=threading.Lock())
 def _read(url: str, etag: str, start: int, end: int) -> bytes:
     return bytes(_call("get_object", url, Range=f"bytes={start}-{end - 1}", IfMatch=etag)["Body"])
+
+
+def _pieces(url: str, entry: Entry) -> Iterator[bytes]:
+    for start in range(0, entry.size, PIECE_BYTES):
+        read = _read if entry.size <= TAIL_BYTES else _read.__wrapped__  # a query will read a small one whole, too
+        yield read(url, entry.etag, start, min(entry.size, start + PIECE_BYTES))
 
 
 def _call(operation: str, url: str, **arguments: Any) -> dict[str, Any]:

@@ -1,7 +1,8 @@
 """The right to write to a lake in a bucket: one object, which changes only by conditional writes.
 
 It also holds the writer's latest commit. So a commit is made only while the lease is held, and whoever takes the lease
-over can finish it.
+over can finish it. Its deletes may still arrive later, from a writer that was frozen, and no condition stops them on
+every store. So the lease also lists their keys, which are never used again.
 """
 
 import json
@@ -29,6 +30,7 @@ class Lease:
     def __init__(self, client: Client, key: str) -> None:
         self.client, self.key, self.url = client, key, f"s3://{client.bucket}/{key}"
         self.commit: dict[str, Any] | None = None  # one that may not have been carried out in full
+        self.spent_keys: frozenset[str] = frozenset()
         self._writer = os.urandom(8).hex()
         self._cache: str | None = None  # the holder's; None once the lease is given up
         self._etag: str | None = None
@@ -39,6 +41,7 @@ class Lease:
         """By anyone. A holder on this machine is known to be dead at once."""
         reply, record = self._read()
         self._etag, self.commit, cache = reply.get("ETag"), record.get("commit"), record.get("cache")
+        self.spent_keys = frozenset(record.get("spent_keys", ()))
         return cache is not None and age_of(reply) < LAPSE_SECONDS and not is_abandoned(Path(cache))
 
     def acquire(self, cache: Path) -> None:
@@ -98,7 +101,8 @@ class Lease:
         while True:
             # An ETag follows the content, so each version has to differ from all before it.
             record = {"url": self.url, "writer": self._writer, "cache": self._cache, "commit": self.commit}
-            body, now = json.dumps(record | {"version": os.urandom(8).hex()}).encode(), (time.monotonic(), time.time())
+            more = {"spent_keys": sorted(self.spent_keys), "version": os.urandom(8).hex()}
+            body, now = json.dumps(record | more).encode(), (time.monotonic(), time.time())
             condition: dict[str, Any] = {"IfMatch": self._etag} if self._etag else {"IfNoneMatch": "*"}
             try:
                 self._etag = self.client.call("put_object", Key=self.key, Body=body, **condition)["ETag"]

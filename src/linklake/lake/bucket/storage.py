@@ -1,5 +1,6 @@
 """A lake's storage in a bucket. A reader asks the bucket. The writer works in a cache, which an uploader follows."""
 
+import itertools
 import math
 import os
 from collections.abc import Collection, Iterable, Iterator, Mapping
@@ -9,14 +10,16 @@ from typing import TYPE_CHECKING, cast
 
 from linklake.errors import CrawlError, UsageError
 from linklake.lake.bucket import caches
+from linklake.lake.bucket import files as remote
 from linklake.lake.bucket.cache import Cache
 from linklake.lake.bucket.client import Client, Entry
 from linklake.lake.bucket.commits import Commit
 from linklake.lake.bucket.files import BucketFileSystem, list_files
 from linklake.lake.bucket.lease import LAPSE_SECONDS, Lease
-from linklake.lake.bucket.paths import cache_of
+from linklake.lake.bucket.paths import address_of, cache_of
 from linklake.lake.bucket.uploader import Uploader, in_parallel
 from linklake.lake.folder import LOCK, MARKER
+from linklake.lake.inventory import NAME
 from linklake.lake.storage import is_listed
 
 if TYPE_CHECKING:
@@ -24,6 +27,7 @@ if TYPE_CHECKING:
 
 LEAST_PATIENCE = 60.0  # however little there is for hosts
 PARTING_SECONDS = 10.0  # for the last upload of a run that fails or is interrupted
+COPIED_BYTES = 256_000_000  # of each table, for one query
 
 
 class Bucket:
@@ -31,6 +35,7 @@ class Bucket:
 
     is_shared_disk = False
     advice_when_busy = f"Wait for it. If it was killed, its lease lapses within {LAPSE_SECONDS} s."
+    cheap_bytes = 500_000
 
     def __init__(self, root: Path) -> None:
         self.root, self.cache_folder = root, cast(Path, cache_of(root))
@@ -61,6 +66,15 @@ class Bucket:
     def size(self, path: Path) -> int:
         return self._uploader.cache.size(path) if self._uploader else self._sizes[path]
 
+    def version(self, path: Path) -> str:
+        """A store guards its bytes itself, so an object changes only with its ETag."""
+        return self._writer.cache.version(path) if path.exists() else remote.entry_of(address_of(path)).etag
+
+    def checksum(self, path: Path) -> int:
+        if path.exists():
+            return self._writer.cache.checksum(path)
+        return remote.checksum(url := address_of(path), remote.entry_of(url))
+
     def whole_sizes(self, paths: Collection[Path]) -> dict[Path, int]:
         if self._uploader:
             return self._uploader.cache.whole_sizes(paths)
@@ -70,18 +84,32 @@ class Bucket:
     def delete(self, paths: Iterable[Path]) -> None:
         self._writer.cache.delete(paths)
 
+    def usable_path(self, path: Path) -> Path:
+        while self._uploader and self._key(path) in self._uploader.lease.spent_keys:
+            path = path.with_stem(f"{path.stem}r")
+        return path
+
     def attach(self, connection: "DuckDBPyConnection") -> None:
         if not connection.filesystem_is_registered("s3"):
             connection.register_filesystem(BucketFileSystem())
             # Else it reads each file of up to 2 MB whole, and the columns between those that it needs.
             connection.execute("set global enable_external_file_cache = false")
-            connection.execute("set global parquet_prefetch_column_gap = 16384")
+            if connection.execute("from duckdb_settings() where name = 'parquet_prefetch_column_gap'").fetchall():
+                connection.execute("set global parquet_prefetch_column_gap = 16384")  # DuckDB 1 lacks it
 
-    def register_reader(self) -> None:
-        """The uploader keeps replaced files in any case."""
+    def keep(self, paths: Collection[Path]) -> dict[Path, remote.Copy]:
+        """A reader can leave no mark in the bucket, so it takes copies. Small files are replaced soonest."""
+        ordered = sorted(paths, key=self.size)
+        totals = itertools.accumulate(map(self.size, ordered))
+        copied = [path for path, total in zip(ordered, totals, strict=True) if total <= COPIED_BYTES]
+        copies = in_parallel(remote.copy_of, list(map(address_of, copied)))
+        return {path: copy for path, copy in zip(copied, copies, strict=True) if copy}
 
-    def has_readers(self) -> bool:
-        return self._writer.cache.has_readers()
+    def being_replaced(self) -> Collection[Path]:
+        """A commit is carried out one object after another."""
+        (lease := Lease(self.client, self._key(self.root / LOCK))).is_held()
+        commit = Commit.from_json(lease.commit) if lease.commit else Commit([], {})
+        return {self.top / key for key in [*(upload.key for upload in commit.uploads), *commit.deletes]}
 
     def check_unused(self, folders: Iterable[Path]) -> None:
         for folder in (folder for folder in folders if any(self.client.list(f"{self._key(folder)}/", page_size=1))):
@@ -126,12 +154,12 @@ class Bucket:
     def _take_over(self, lease: Lease) -> Uploader:
         """Finish the last writer's commit, and fetch all but the published files."""
         if lease.commit:
-            Commit.from_json(lease.commit).finish(lease.client)
+            lease.spent_keys = lease.spent_keys.union(Commit.from_json(lease.commit).finish(lease.client))
             lease.commit = None
         folders = [self.root / name for name in ("tables", "live", "hosts", ".work")]
         tables, live, hosts, work = in_parallel(self._entries, folders)
         self.root.mkdir(parents=True)
-        in_parallel(self._download, [*live, *hosts, self.root / MARKER, self.root / "manifest.json"])
+        in_parallel(self._download, [*live, *hosts, *(self.root / name for name in (MARKER, "manifest.json", NAME))])
         cache = Cache(self.root, {path: entry.size for path, entry in tables.items()})
         cache.delete(work)  # of a lake that was copied here; if it is copied back, they must not count any more
         etags: dict[Path, str | None] = {path: entry.etag for path, entry in (tables | live | hosts | work).items()}

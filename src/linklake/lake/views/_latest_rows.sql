@@ -1,7 +1,7 @@
 -- Each URL's latest row in a log of the frontier, for unfinished crawls.
 create temp macro _latest_rows(log_name) as table
 with log as (
-    select * exclude (filename) replace (coalesce(check_only, false) as check_only), md5_number(url) as key
+    select * exclude (filename), md5_number(url) as key
     from query_table(log_name)
 ),
 

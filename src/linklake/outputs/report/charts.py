@@ -10,15 +10,16 @@ from linklake.outputs.report.columns import Rows, in_columns
 INK, BLUE, RED, AMBER, GREY = "#1f2933", "#2f6f9f", "#c2452d", "#d9a03f", "#aab4be"
 COLOURS = {"3": AMBER, "4": RED, "5": RED, "no answer": RED, "broken": RED, "fixed": "#3f8f5f", "not_revisited": GREY}
 SEVERITY_COLOURS = {"error": RED, "warning": AMBER, "notice": BLUE}
-MAX_BARS, MAX_PARTS = 25, 9
+TOP, MAX_PARTS = 25, 9
 LABELS = alt.Axis(ticks=False, domain=False, labelLimit=520, labelPadding=8)
 
 
-def bars(rows: Rows, label: str, value: str, by_meaning: bool = False, form: str = ",") -> Any:
+def bars(rows: Rows, label: str, value: str, by_meaning: bool = False, form: str = ",", top: int = TOP) -> Any:
     """Horizontal bars in the rows' order, each with its number. `by_meaning` colours statuses and changes."""
-    values = [{"label": str(row[label]), "value": row[value]} for row in rows[:MAX_BARS]]
+    values = [{"label": str(row[label]), "value": row[value], "colour": row.get("colour")} for row in rows[:top]]
     for bar in values:
-        bar["colour"] = (COLOURS.get(bar["label"]) or COLOURS.get(bar["label"][0], BLUE)) if by_meaning else BLUE
+        meaning = COLOURS.get(bar["label"]) or COLOURS.get(bar["label"][:1])
+        bar["colour"] = bar["colour"] or (by_meaning and meaning) or BLUE
     base = alt.Chart({"values": values}, width=380, height=alt.Step(24)).encode(
         y=alt.Y("label:N", sort=None, title=None, axis=LABELS),
         x=alt.X("value:Q", axis=None),
@@ -31,14 +32,13 @@ def bars(rows: Rows, label: str, value: str, by_meaning: bool = False, form: str
 
 def stacked_bars(rows: Rows, label: str, part: str, value: str) -> Any:
     """A bar for each label, in the rows' order, with a colour for each of its parts. The rarest parts share one."""
-    labels = list(dict.fromkeys(row[label] for row in rows))[:MAX_BARS]
-    shown = [row for row in rows if row[label] in labels]
+    labels = list(dict.fromkeys(row[label] for row in rows))
     sums = Counter[str]()
-    for row in shown:
+    for row in rows:
         sums[row[part]] += row[value]
     parts = [name for name, _ in sums.most_common(MAX_PARTS)]
     cells = Counter[tuple[str, str]]()
-    for row in shown:
+    for row in rows:
         cells[row[label], row[part] if row[part] in parts else "other"] += row[value]
     parts += ["other"] * (len(sums) > MAX_PARTS)
     scale = alt.Scale(domain=parts, scheme="tableau10")
@@ -89,6 +89,12 @@ def domain_graph(edges: Rows) -> Any:
         ),
     )
     return styled_chart(chart.properties(width=560, height=max(120, 24 * max(len(sources), len(targets)))))
+
+
+def with_note(chart: Any, note: str) -> Any:
+    """A line under the chart, unless it is empty."""
+    title = alt.Title(note, orient="bottom", anchor="end", fontSize=12, fontWeight="normal", color=INK, offset=8)
+    return chart.properties(title=title) if note else chart
 
 
 def styled_chart(chart: Any) -> Any:

@@ -20,6 +20,11 @@ def with_link(text: str, url: str | None) -> Markup:
     return escape(_bounded(before)) + link(found) + escape(_bounded(after))
 
 
+def as_title(rule: str) -> str:
+    title = rule.replace("_", " ").capitalize()
+    return title.replace("Json ld", "JSON-LD").replace("javascript", "JavaScript").replace("http", "HTTP")
+
+
 def share(value: float) -> str:
     """Only nothing is 0%, and only all is 100%."""
     if 0 < value < 0.001:

@@ -4,8 +4,9 @@ import html
 import re
 from collections.abc import Iterator
 
-from linklake.parse.content.blocks import Block, Element, Page
+from linklake.parse.content.blocks import Block, Page
 from linklake.parse.content.byline import byline_range
+from linklake.parse.content.elements import Element
 from linklake.parse.content.statements import Statements
 
 METAS = ("author", "citation_author", "dc.creator", "dcterms.creator", "article:author", "parsely-author", "byl")

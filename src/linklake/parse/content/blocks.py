@@ -1,54 +1,27 @@
 """Splits a page into blocks of text: its paragraphs, headings, list items, cells and code."""
 
 import re
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from selectolax.lexbor import LexborNode
+import turbohtml
 
-from linklake.parse import text as visible
+from linklake.parse.content.decorations import icon_label, is_decoration, without_line_numbers
+from linklake.parse.content.elements import BLOCK_TAGS, CODE, LINE_BREAK, Element, Run, common_ancestor
+from linklake.parse.content.formulas import formula_of
+from linklake.parse.content.hints import LABELS, ROLE_TAGS, hints_in, hints_of
+from linklake.parse.content.images import says_something, source_of
+from linklake.parse.content.spacing import plain_text, spaced, tidy_lines
+from linklake.parse.tree import BREAK, UNSEEN, Tree
 from linklake.parse.words import count_words
 
-HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
-BLOCK_TAGS = frozenset((*visible.BLOCKS, *visible.ITEMS, *visible.LISTS, "body", "tr", "menu")) - {"br"}
 NO_TEXT = frozenset((
-    *visible.UNSEEN, "template", "svg", "select", "datalist", "textarea", "canvas", "audio", "video", "title",
-    "annotation", "annotation-xml", "rp", "rt", "img", "input", "meta", "link",
-))  # fmt: skip
-HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
-FOR_SCREEN_READERS = re.compile(r"sr-only|visually-?hidden|screen-?reader|material-(?:icons|symbols)", re.I)
-LINE_NUMBERS = re.compile(r"(?:^|\s)(?:linenos?|linenodiv|gutter|ln|lnt|line-numbers-rows)(?:\s|$)")
-PERMALINK_SIGNS = frozenset(("¶", "#", "§", "🔗", "\u200b", ""))
-LINE_BREAK = "\x00"  # the parser leaves none in a page's text
-
-
-@dataclass(slots=True, eq=False)
-class Element:
-    tag: str
-    attributes: dict[str, str | None]
-    parent: "Element | None" = None
-    depth: int = 0
-    hidden: bool = False
-    # These are inherited.
-    href: str | None = None
-    code: bool = False
-    strong: bool = False
-    emphasis: bool = False
-    pre: "Element | None" = None
-    # The page's blocks[start:end] lie inside.
-    start: int = 0
-    end: int = 0
-    children: list["Element"] = field(default_factory=list)
-
-    def get(self, attribute: str) -> str:
-        return self.attributes.get(attribute) or ""
-
-
-class Run(NamedTuple):
-    """Text that no tag interrupts."""
-
-    text: str
-    element: Element
+    *UNSEEN, "template", "svg", "select", "datalist", "textarea", "canvas", "audio", "video", "title",
+    "rp", "rt", "rtc", "input", "meta", "link",
+)) - {"script"}  # fmt: skip
+# Marks for where a line may break. A zero-width joiner or non-joiner is spelling, and stays.
+UNWRITTEN = re.compile(f"[\xad\u200b\u2060\ufeff{BREAK}]")
+SOURCE_BREAK = re.compile(r"\n[ \t\n]*")
+EMOJI = re.compile("[\u200d\u2600-\u27bf\ufe0f\U0001f000-\U0001faff]+")
 
 
 class Block(NamedTuple):
@@ -62,71 +35,113 @@ class Block(NamedTuple):
 
 class Page(NamedTuple):
     blocks: list[Block]
-    elements: list[Element]  # outer before inner
+    holders: list[Element]  # that start a line or hold a whole block, outer before inner
+    times: list[Element]
+    densest: range  # the blocks of the element with the most prose, within <main>, by turbohtml's Readability
+    pictures: list[tuple[int, Block]]  # lines of nothing but images, each with the number of the next block
 
 
-def split_page(body: LexborNode | None) -> Page:
-    """Without recursion, since pages nest deeper than Python's stack."""
-    splitter = Splitter()
-    pending: list[tuple[LexborNode | None, Element]] = []
-    node, parent = body.first_child if body else None, splitter.elements[0]
-    while node is not None or pending:
-        if node is None:
-            splitter.close(parent)
-            node, parent = pending.pop()
-            continue
-        if node.is_text_node:
-            splitter.add(node.text_content or "", parent)
-        elif node.is_element_node and (element := splitter.open(node, parent)):
-            pending.append((node.next, parent))
-            node, parent = node.first_child, element
-            continue
-        node = node.next
-    splitter.close(parent)
-    return Page(splitter.blocks, splitter.elements)
+def split_page(tree: Tree) -> Page:
+    if tree.body is None:
+        return Page([], [], [], range(0), [])
+    splitter = Splitter(tree, tree.body)
+    splitter.read(splitter.owners[0])
+    holders = [element for element in splitter.elements.values() if element.holds]
+    for element in holders:
+        role = element.get("role")
+        element.hints = hints_of(element.tag, role, element.classes, element.get("id"))
+        element.labels = hints_in(" ".join(filter(None, map(element.node.attr, LABELS)))[:200])
+        element.landmark = ROLE_TAGS.get(role, element.tag)
+    times = [splitter.elements.get(node) for node in tree.select("time, [itemprop=datePublished]")]
+    main = next((each for each in holders if each.landmark == "main" and each.end > each.start), None)
+    densest = splitter.elements.get((main.node if main else tree.document).main_content(), main)
+    blocks = range(densest.start, densest.end) if densest else range(0)
+    return Page(splitter.blocks, holders, [*filter(None, times)], blocks, splitter.pictures)
 
 
 class Splitter:
-    def __init__(self) -> None:
+    def __init__(self, tree: Tree, body: turbohtml.Element) -> None:
+        self.tree = tree
         self.blocks: list[Block] = []
-        self.elements = [Element("body", {})]
-        self.owners = self.elements[:]
+        self.pictures: list[tuple[int, Block]] = []
+        self.owners = [Element(body, "body", None)]
+        self.elements: dict[turbohtml.Element | None, Element] = {body: self.owners[0]}
         self.runs: list[Run] = []
+        self.last_image = ""
+
+    def read(self, element: Element) -> None:
+        """The parser nests no deeper than browsers do, which Python's stack has room for."""
+        for node in element.node:
+            if isinstance(node, turbohtml.Text):
+                if (text := node.data) != BREAK:
+                    self.add(text, element)
+            elif isinstance(node, turbohtml.Element) and (child := self.open(node, element)):
+                self.read(child)
+        self.close(element)
 
     def add(self, text: str, element: Element) -> None:
-        text = text.replace("\u200b", "").replace("\ufeff", "")
-        if self.runs and _are_separate_words(self.runs[-1], text, element):
-            self.runs.append(Run(" ", self.owners[-1]))
+        if not text.isascii() or BREAK in text:
+            text = UNWRITTEN.sub("", text)
+        if element.pre:
+            text = "" if element.node.tag in ("table", "tbody", "tr") else self._as_code(text, element.pre)
         if text and (self.runs or element.pre or not text.isspace()):
             self.runs.append(Run(text, element))
 
-    def open(self, node: LexborNode, parent: Element) -> Element | None:
+    def open(self, node: turbohtml.Element, parent: Element) -> Element | None:
         """None if there is nothing to read inside."""
-        tag = node.tag or ""
-        if tag == "br":
-            self.add("\n" if parent.pre else LINE_BREAK, parent)
+        tag = node.tag
+        if tag == "br" and (self.runs or parent.pre):
+            self.runs.append(Run("\n" if parent.pre else LINE_BREAK, parent))
         if tag == "br" or tag in NO_TEXT:
             return None
-        element = _element(tag, node.attributes, parent)
-        if _is_decoration(element, node):
+        element = Element(node, tag, parent)
+        if is_decoration(element):
             return None
-        if tag in BLOCK_TAGS and parent.pre:
+        if formula := formula_of(element, self.tree):
+            element.mark = CODE  # $`x`$ is a formula on GitHub and GitLab, and unchanged text elsewhere
+            self.runs += [Run("$", parent), Run(formula, element), Run("$", parent)]
+        if tag == "img" and formula is None:
+            self._add_image(element)
+        if formula is not None or tag in ("img", "script"):
+            return None
+        if element.tag in BLOCK_TAGS and parent.pre:
             self._end_line(parent)
-        elif tag in BLOCK_TAGS:
+        elif element.tag in BLOCK_TAGS:
             self._end_block()
             self.owners.append(element)
         element.start = len(self.blocks)
-        self.elements.append(element)
+        self.elements[node] = element
         parent.children.append(element)
         return element
 
     def close(self, element: Element) -> None:
         if element is self.owners[-1]:
+            if element.tag == "td" and not self.runs and element.start == len(self.blocks):
+                self.add(icon_label(element), element)
             self._end_block()
             self.owners.pop()
         elif element.tag in BLOCK_TAGS and element.tag != "td":
             self._end_line(element)
-        element.end = max(element.end, len(self.blocks))
+        element.end = len(self.blocks)
+        if element.holds and element.parent:
+            element.parent.holds = True
+
+    def _as_code(self, text: str, pre: Element) -> str:
+        """Where tags make the lines, the source's own line breaks are only white space."""
+        if "\n" in text and pre.node.tag != "pre" and "white-space" not in pre.get("style"):
+            text = SOURCE_BREAK.sub(" ", text)
+            text = text if self.runs and not self.runs[-1].text.endswith("\n") else text.lstrip(" ")
+        return text.replace("\xa0", " ")
+
+    def _add_image(self, image: Element) -> None:
+        """One that a script loads often has a copy in <noscript>."""
+        if self.runs and EMOJI.fullmatch(image.get("alt")) and image.parent:
+            self.add(image.get("alt"), image.parent)
+        elif says_something(image):
+            source = source_of(image)
+            if source != self.last_image or (image.parent or image).tag != "noscript":
+                self.runs.append(Run(" ", image))
+            self.last_image = source
 
     def _end_line(self, element: Element) -> None:
         """Highlighters wrap each line of code in an element."""
@@ -135,60 +150,19 @@ class Splitter:
 
     def _end_block(self) -> None:
         runs, self.runs, owner = self.runs, [], self.owners[-1]
-        written = [run for run in runs if run.text.strip(LINE_BREAK).strip()]
-        if not written:
+        if not runs:
             return
-        whole = "".join(run.text for run in runs)
+        runs = without_line_numbers(runs) if owner.pre else spaced(runs, owner)
+        if not (written := [run for run in runs if run.text.replace(LINE_BREAK, "").strip()]):
+            if not owner.pre and (image := next((run.element for run in runs if run.element.tag == "img"), None)):
+                self.pictures.append((len(self.blocks), Block("", runs, image, owner, 0, 0)))
+            return
+        whole = plain_text(runs)
         text = whole.rstrip().lstrip("\n") if owner.pre else tidy_lines(whole)
-        if text:
-            linked = sum(len(run.text.strip()) for run in written if run.element.href is not None)
-            share = linked / sum(len(run.text.strip()) for run in written)
-            element = _common_ancestor(written[0].element, written[-1].element)
-            words = count_words(" ".join(text.split()) if owner.pre else text)
-            self.blocks.append(Block(text, runs, element, owner, words, share))
-
-
-def tidy_lines(text: str) -> str:
-    """White space as a browser shows it."""
-    lines = (" ".join(line.split()) for line in text.split(LINE_BREAK))
-    return "\n".join(filter(None, lines))
-
-
-def _element(tag: str, attributes: dict[str, str | None], parent: Element) -> Element:
-    element = Element(tag, attributes, parent, parent.depth + 1)
-    element.hidden = "hidden" in attributes or bool(HIDDEN_STYLE.search(attributes.get("style") or ""))
-    element.href = attributes.get("href") if tag == "a" else parent.href
-    element.code = parent.code or tag in ("code", "kbd", "samp", "tt")
-    element.strong = parent.strong or tag in ("strong", "b")
-    element.emphasis = parent.emphasis or tag in ("em", "i")
-    element.pre = parent.pre or (element if tag == "pre" else None)
-    return element
-
-
-def _is_decoration(element: Element, node: LexborNode) -> bool:
-    """Line numbers, copy buttons, the sign that links to a heading, and words within a line that are not shown."""
-    names = element.get("class")
-    if (element.pre or element.tag == "td") and (element.tag == "button" or LINE_NUMBERS.search(names)):
-        return True
-    if element.tag == "a" and "#" in (element.href or "") and not element.pre:
-        return node.text(strip=True) in PERMALINK_SIGNS
-    return element.tag in ("span", "i", "a", "label") and (element.hidden or bool(FOR_SCREEN_READERS.search(names)))
-
-
-def _are_separate_words(before: Run, text: str, element: Element) -> bool:
-    """Style sheets set apart neighbours such as <span>Price</span><span>20</span>, which have no space between them."""
-    other = before.element
-    if element.pre or element.code or element.parent is other or other.parent is element or element is other:
-        return False
-    last, first = before.text[-1], text[:1]
-    if not (last.isalnum() and first.isalnum()) or element.tag in ("sub", "sup") or other.tag in ("sub", "sup"):
-        return False
-    return element.href != other.href or (first.isupper() and not last.isupper()) or first.isdigit() != last.isdigit()
-
-
-def _common_ancestor(one: Element, other: Element) -> Element:
-    while one is not other:
-        if one.depth < other.depth:
-            one, other = other, one
-        one = one.parent or other
-    return one
+        linked = sum(len(run.text.strip()) for run in written if run.element.href is not None)
+        share = linked / sum(len(run.text.strip()) for run in written)
+        element = common_ancestor(written[0].element, written[-1].element)
+        words = count_words(" ".join(text.split()) if owner.pre else text)
+        self.blocks.append(Block(text, runs, element, owner, words, share))
+        while element.parent and not element.holds:
+            element.holds, element = True, element.parent

@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 from htmldate import find_date as search_date
 
 from linklake.parse.content.blocks import Page
-from linklake.parse.content.byline import byline_range
+from linklake.parse.content.byline import byline_range, comments_start
 from linklake.parse.content.statements import Statements
 
 METAS = (
@@ -32,15 +32,14 @@ def find_date(url: str, stated: Statements, page: Page, kept: list[bool]) -> dat
 def _candidates(url: str, stated: Statements, page: Page, kept: list[bool]) -> Iterator[str]:
     yield from (str(item.get("datePublished", "")) for item in stated.own_items())
     yield from (stated.metas.get(name, "") for name in METAS)
-    times = [
-        element for element in page.elements if element.tag == "time" or element.get("itemprop") == "datePublished"
-    ]
-    yield from (each.get("datetime") for each in times[:20] if each.get("itemprop") == "datePublished")
+    end = comments_start(page, kept)
+    own = [each for each in page.times[:20] if each.start < end or end == len(kept)]
+    yield from (each.get("datetime") for each in own if each.get("itemprop") == "datePublished")
     near = byline_range(page, kept)
     short = [
         page.blocks[index] for index in near if page.blocks[index].words <= 16 and not page.blocks[index].owner.pre
     ]
-    yield from (each.get("datetime") for each in times if each.start in near and not CHANGED.search(each.get("class")))
+    yield from (each.get("datetime") for each in page.times if each.start in near and not CHANGED.search(each.classes))
     yield from (CHANGED.split(block.text)[0] for block in short if block.owner.tag not in ("td", "h1"))
     if found := IN_PATH.search(url):
         yield "-".join(found.groups())

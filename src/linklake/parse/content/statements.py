@@ -6,12 +6,15 @@ from linklake.parse.microdata import Properties
 from linklake.parse.structured_data import read_json_ld, type_names
 from linklake.parse.tree import Tree
 
-OTHER_WORKS = frozenset(("Comment", "Answer", "ImageObject", "WebSite", "Review"))
+OTHER_WORKS = frozenset(("Comment", "UserComments", "Answer", "ImageObject", "WebSite", "Review"))
+MAX_ITEMS = 3  # of microdata; further ones are those of a list
+COMMENTS = "[itemtype$=Comment], [itemtype$=Review], [itemprop=comment], #comments, .comment"
 
 
 class Statements(NamedTuple):
     title: str
     description: str
+    address: str  # its canonical URL
     types: set[str]  # in lower case
     metas: dict[str, str]
     items: list[Properties]
@@ -27,15 +30,19 @@ class Statements(NamedTuple):
 def read_statements(tree: Tree) -> Statements:
     metas: dict[str, str] = {}
     for node in tree.tags("meta"):
-        attributes = node.attributes
+        if node.attr("itemprop") and node.closest(COMMENTS):
+            continue
         for key in ("name", "property", "itemprop"):
-            if (name := attributes.get(key)) and (content := attributes.get("content")):
+            if (name := node.attr(key)) and (content := node.attr("content")):
                 metas.setdefault(name.strip().lower(), content.strip())
     items = list(read_json_ld(tree))
     types = {name.lower() for item in items for name in type_names(item.get("@type"))}
     types.add(metas.get("og:type", "").lower())
+    outer = tree.select("[itemtype]:not([itemprop])")[:MAX_ITEMS]
+    types |= {name.lower() for node in outer for name in type_names(node.attr("itemtype"))}
+    address = next((node.attr("href") for node in tree.select("link[rel=canonical]")), None) or metas.get("og:url", "")
     descriptions = [metas.get("description"), *(item.get("description") for item in items)]
     description = "\n".join(text for text in descriptions if isinstance(text, str))
-    title = next((node.text() for node in tree.tags("title")), "")
+    title = next((node.text for node in tree.tags("title")), "")
     by_id = {str(item["@id"]): item for item in items if "@id" in item}
-    return Statements(title, description, types, metas, items, by_id)
+    return Statements(title, description, address, types, metas, items, by_id)

@@ -1,18 +1,16 @@
--- One row per stored link, with the newer columns of the same link as it is read today.
+-- One row per stored link, with its null columns from the same link as it is read today.
 with old as (
-    select *, _upper_escapes(target_url) as target,
-        row_number() over (partition by source_url, target, kind order by position) as occurrence
+    select *, row_number() over (partition by source_url, target_url, kind order by position) as occurrence
     from ({links})
 ),
 
 new as (
-    select *, target_url as target,
-        row_number() over (partition by source_url, target, kind order by position) as occurrence
+    select *, row_number() over (partition by source_url, target_url, kind order by position) as occurrence
     from _new_links
     where source_url in (select source_url from _old)
 )
 
-select old.* exclude (target, occurrence) replace ({filled})
+select old.* exclude (occurrence) replace ({filled})
 from old
-left join new using (source_url, target, kind, occurrence)
+left join new using (source_url, target_url, kind, occurrence)
 order by source_url, old.position

@@ -4,10 +4,7 @@ with good as (
 ),
 
 starts as (
-    from (  -- the live parts of format 1 have no declarations
-        select url, headers, declarations
-        from (select null::varchar as declarations where false union all by name from {headers})
-    )
+    from (select url, headers, declarations from {headers})
     join (
         from good semi join (select arg_min(url, (depth, place, hops, url)) as url from good group by site) using (url)
     ) using (url)

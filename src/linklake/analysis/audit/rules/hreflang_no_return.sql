@@ -1,8 +1,8 @@
 -- severity: warning
 -- meaning: Another page names this one as its version in a language, and this one does not name it back. Search engines then ignore the pair.
--- fix: Add a link element with rel=alternate and hreflang for the other page.
+-- fix: Add an hreflang link for the other page, in the head or in the sitemap.
 -- per: link
--- needs: link_attributes, hreflang_targets
+-- needs: link_attributes, hreflang_targets, sitemap_hreflang
 select page as url, 'no hreflang link back to ' || source_url as detail, source_url as target_url
 from (select distinct source_url, page from alternates where kind = 'alternate' and hreflang is not null) as named
 semi join indexable on indexable.url = named.source_url

@@ -1,8 +1,9 @@
 -- severity: warning
 -- meaning: A sitemap lists a URL that fails, redirects, says noindex, names another as canonical, or is disallowed by robots.txt.
 -- fix: Take the URL out of the sitemap, or make it indexable.
+-- about: links
 -- per: link
--- needs: sitemaps
+-- needs: sitemaps, sitemap_files, sitemap_targets
 select distinct source_url as url, target_url || ': ' || reason as detail, target_url
 from special_links
 join (

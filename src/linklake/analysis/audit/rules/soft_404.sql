@@ -1,6 +1,7 @@
 -- severity: warning
 -- meaning: A page that does not exist is answered with status 200.
 -- fix: Answer with status 404 or 410, and correct the links to the page.
+-- about: links
 -- needs: missing_pages
 with answers as (
     select
@@ -22,7 +23,7 @@ found as (
     select url, 'status 200, with the text that the site gives for a missing page'
     from fetched
     join answers on site = site_of(url)
-    where is_page and has_own_text and (
+    where is_page and not needs_scripts and has_own_text and (
         text_hash = missing['text_hash']
         -- The text may quote the URL that was asked for.
         or has_own_heading and title is not distinct from missing['title'] and h1 = missing['h1']

@@ -7,3 +7,4 @@ select
     target_url,
     inlinks
 from audit
+where {on_site:url}

@@ -9,7 +9,8 @@ with counted as (
         count(*) over (partition by list, heading) as group_size,
         row_number() over (partition by list, heading order by inlinks desc, url, detail, target_url) as turn
     from (
-        select null::varchar as heading, null::varchar as target_url, null::integer as inlinks where false
+        select null::varchar as heading, null::varchar as target_url, null::varchar as detail_url, null::integer as inlinks
+        where false
         union all by name
         from ({query})
     )

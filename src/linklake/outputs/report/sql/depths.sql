@@ -1,2 +1,2 @@
 -- One row per depth.
-select depth, count(*) as pages from pages group by depth order by depth
+select depth, count(*) as urls from pages where {on_site:url} group by depth order by depth

@@ -1,4 +1,5 @@
 -- One row per folder, the largest first.
-select host || folder as folder, pages, error_share, languages, median_words, pagerank
+select host || folder as folder, pages as urls, error_share, languages, median_words, pagerank
 from folders
-order by pages desc, 1
+where host in (select host from pages where {on_site:url})
+order by urls desc, 1

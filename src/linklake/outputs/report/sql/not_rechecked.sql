@@ -9,6 +9,7 @@ unjudged as (
     from _broken_before
     anti join broken_links using (source_url, target_url)
     anti join working on url = target_url
+    where {on_site:source_url}
 )
 
 select

@@ -1,0 +1,1 @@
+"""What changed in a page, and the histories of pages and links."""

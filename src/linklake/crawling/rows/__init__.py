@@ -1,0 +1,1 @@
+"""What a parser does: from a file of answers to rows of the lake."""

@@ -1,0 +1,1 @@
+"""One request and its reply: connections, TLS, proxies and secrets."""

@@ -1,0 +1,1 @@
+"""Pages after their scripts ran, under --render."""

@@ -1,0 +1,170 @@
+"""Runs pages in a headless Chromium. The browser never touches the network: linklake makes its requests."""
+
+import asyncio
+import html
+import threading
+from concurrent.futures import Future, InvalidStateError
+from contextlib import suppress
+from queue import Empty
+from typing import Any
+
+from playwright.async_api import Browser as Chromium
+from playwright.async_api import Error, Page, async_playwright
+
+from linklake.errors import CrawlError
+from linklake.fetch.calls import Browse, Markup, PageRequest, Rendered
+from linklake.fetch.http.client import Reply
+from linklake.fetch.render.chromium import launch_options
+from linklake.fetch.render.responses import allowing, as_response
+from linklake.fetch.render.script_errors import ScriptErrors
+from linklake.fetch.render.shadow_dom import NOTE_ROOTS, html_of
+from linklake.urls.normalize import resolve
+from linklake.workers.queues import TimedQueue
+
+LOADED = ("Script", "XHR", "Fetch")
+CLOSING_SECONDS = 5
+# A shared worker's requests belong to no page, so nobody would answer them, and its page would never settle.
+IDLE_SHARED_WORKER = "window.SharedWorker = class extends EventTarget { port = new MessageChannel().port1 }"
+
+
+class Tab:
+    """One page. `rendered` gives its HTML once it has settled, or None if the browser failed on it.
+
+    Requests are caught by the DevTools protocol, so that Chromium itself checks who may read an answer, at each hop of
+    a redirect. Playwright's routes add CORS headers that let every origin read, and do not catch a redirect's target.
+    """
+
+    rendered: "Future[str | None]"
+    answer: "Future[Reply | None]"  # to the request that was last taken from `requests`
+
+    def __init__(self, url: str, text: str, cookies: list[str]) -> None:
+        self.url, self.text, self.cookies = url, text, cookies
+        # None comes once it is rendered.
+        self.requests: TimedQueue[tuple[PageRequest, Future[Reply | None]] | None] = TimedQueue()
+        self.errors, self._served = ScriptErrors(), False
+        self._handlers: set[asyncio.Task[None]] = set()
+
+    async def run(self, page: Page) -> str:
+        self._leaving = asyncio.get_running_loop().create_future()
+        self._devtools = await page.context.new_cdp_session(page)
+        self._main_frame = (await self._devtools.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
+        self._devtools.on("Fetch.requestPaused", self._start_handler)
+        await self._devtools.send("Fetch.enable")
+        await page.add_init_script(f"{IDLE_SHARED_WORKER}; {NOTE_ROOTS}")
+        page.on("pageerror", self.errors.add)
+        settling = asyncio.ensure_future(page.goto(self.url, wait_until="networkidle", timeout=0))
+        try:
+            await asyncio.wait([settling, self._leaving], return_when=asyncio.FIRST_COMPLETED)
+            if not self._leaving.done():
+                settling.result()
+                return await html_of(page)
+        finally:
+            settling.cancel()
+        # A script's redirect becomes a link.
+        refresh = f'<meta http-equiv="refresh" content="0;url={html.escape(self._leaving.result())}">'
+        with suppress(Error):
+            return await html_of(page) + refresh
+        return self.text + refresh
+
+    def drop_requests(self) -> None:
+        for handler in self._handlers:
+            handler.cancel()
+
+    def _start_handler(self, paused: dict[str, Any]) -> None:
+        self._handlers.add(handler := asyncio.create_task(self._handle(paused)))
+        handler.add_done_callback(self._handlers.discard)
+
+    async def _handle(self, paused: dict[str, Any]) -> None:
+        request = {"requestId": paused["requestId"]}
+        is_navigation = paused["resourceType"] == "Document" and paused["frameId"] == self._main_frame
+        is_leaving = is_navigation and self._served
+        reply = self._navigate() if is_navigation else await self._answer(paused)
+        with suppress(Error):  # the tab may be closed by now
+            try:
+                if reply:
+                    await self._devtools.send("Fetch.fulfillRequest", request | as_response(reply))
+            except Error:  # Chromium takes no header with a control character
+                reply = None
+            if not reply:
+                self.errors.note_unanswered(paused["resourceType"])
+                await self._devtools.send("Fetch.failRequest", request | {"errorReason": "Failed"})
+        if is_leaving and not self._leaving.done():
+            self._leaving.set_result(paused["request"]["url"])
+
+    def _navigate(self) -> Reply:
+        if self._served:
+            return Reply(status=204)  # which leaves the page as it is
+        self._served = True
+        headers = {"content-type": "text/html; charset=utf-8"}
+        return Reply(status=200, headers=headers, cookies=self.cookies, body=self.text.encode())
+
+    async def _answer(self, paused: dict[str, Any]) -> Reply | None:
+        request, kind = paused["request"], paused["resourceType"]
+        headers = {name.lower(): value for name, value in request["headers"].items()}
+        if kind == "Stylesheet":  # some scripts wait for theirs
+            return Reply(status=200, headers={"content-type": "text/css"} | allowing(headers))
+        if request["method"] == "OPTIONS" and headers.get("access-control-request-method") == "GET":
+            return Reply(status=204, headers=allowing(headers))  # the answer to the GET still has to allow it
+        if kind not in LOADED or request["method"] != "GET":
+            return None
+        # No script can set these two headers to another origin, and a frame with an opaque origin has no referrer.
+        in_frame = headers.get("referer", "") if paused["frameId"] != self._main_frame else self.url
+        initiator = resolve("/", headers.get("origin", in_frame)) or ""
+        answer: Future[Reply | None] = Future()
+        self.requests.put((PageRequest(request["url"], headers, initiator, kind == "Script"), answer))
+        return await asyncio.wrap_future(answer)
+
+
+class Browser:
+    """Lives on a thread of its own. Chromium is started when it is first needed, and again after a crash."""
+
+    def __init__(self, user_agent: str) -> None:
+        self.user_agent, self._loop, self._starting = user_agent, asyncio.new_event_loop(), asyncio.Lock()
+        self._tabs: dict[int, Tab] = {}
+        threading.Thread(target=self._loop.run_forever, daemon=True).start()
+        self._playwright = asyncio.run_coroutine_threadsafe(async_playwright().start(), self._loop).result()
+        self._chromium: Chromium | None = None
+        asyncio.run_coroutine_threadsafe(self._connected(), self._loop).result()
+
+    def browse(self, call: Browse) -> PageRequest | Rendered:
+        """Waits for the tab's next request, or until it has settled or its time is up, which closes it."""
+        if isinstance(call.message, Markup):
+            tab = Tab(call.url, *call.message)
+            tab.rendered = asyncio.run_coroutine_threadsafe(self._render(tab), self._loop)
+            tab.rendered.add_done_callback(lambda _: tab.requests.put(None))
+        elif call.tab in self._tabs:
+            tab = self._tabs.pop(call.tab)
+            with suppress(InvalidStateError):  # the page has dropped the request
+                tab.answer.set_result(call.message)
+        else:
+            return Rendered()
+        with suppress(Empty):
+            if call.seconds > 0 and not tab.rendered.done() and (asked := tab.requests.get(call.seconds)):
+                self._tabs[call.tab], (request, tab.answer) = tab, asked
+                return request
+        if tab.rendered.cancel():
+            return Rendered(problem="timeout")
+        return Rendered(page := tab.rendered.result(), "failed" if page is None else None, tab.errors.own())
+
+    async def _render(self, tab: Tab) -> str | None:
+        chromium = await self._connected()
+        with suppress(Error):
+            context = await chromium.new_context(
+                user_agent=self.user_agent, service_workers="block", accept_downloads=False
+            )
+            try:
+                return await tab.run(await context.new_page())
+            finally:
+                with suppress(TimeoutError, Error):
+                    await asyncio.wait_for(context.close(), CLOSING_SECONDS)
+                tab.drop_requests()
+        return None
+
+    async def _connected(self) -> Chromium:
+        async with self._starting:
+            if not (self._chromium and self._chromium.is_connected()):
+                try:
+                    self._chromium = await self._playwright.chromium.launch(**launch_options())
+                except Error as error:
+                    raise CrawlError(f"Chromium does not start: {error.message[:500]}") from None
+            return self._chromium

@@ -1,0 +1,1 @@
+"""robots.txt, and what else a site says of its use."""

@@ -1,3 +1,0 @@
-from linklake.outputs.report.charts import bars, domain_graph
-
-__all__ = ["bars", "domain_graph"]

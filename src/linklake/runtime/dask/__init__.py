@@ -1,0 +1,1 @@
+"""Fetchers and parsers on a Dask cluster, under --dask."""

@@ -1,0 +1,1 @@
+"""The Prefect server: finding or starting one, and what a run sends to it and hears from it."""
