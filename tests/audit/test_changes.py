@@ -60,6 +60,22 @@ def test_a_finding_is_not_fixed_while_any_page_that_it_rests_on_is_unclear(web, 
     assert [row for row in changes_of(site)[0] if row[0] == "fixed"] == [("fixed", "title_missing", "/control", "no")]
 
 
+def test_a_finding_is_new_only_if_the_crawl_before_could_have_found_it(web, lake):
+    site = web.site({"/": page("/down", "/cut", "/same", title="home"), "/same": page(title="same")})
+    site.routes |= {"/down": Reply("", 500), "/cut": page(title="cut", text="long " * 2000)}
+    lake.crawl(site, retries=0, max_size=5000)
+    site.routes |= {
+        "/down": page("/behind", title=""),
+        "/cut": page("/lost", title="cut"),
+        "/same": page("/added", title=""),
+    }
+    site.routes |= {"/behind": page("/far", title=""), "/far": page(title="", text="far"), "/added": page(title="")}
+    lake.crawl(site, retries=0)
+    changes, text = changes_of(site)
+    assert {path for change, _, path, _ in changes if change == "new"} == {"/same", "/added"}
+    assert "On pages that the earlier crawl could not read: " in text
+
+
 @pytest.mark.slow
 def test_monitor_compares_and_fails_by_the_sites_that_it_has_just_crawled(web, lake, tmp_path, fork_workers):
     a, b = web.site({"/": page("/gone")}), web.site().tree(2)

@@ -14,7 +14,7 @@ from linklake.lake.catalog import Catalog, literal, open_database, statement
 
 COSTLY = "near_duplicate"  # it would read all the texts of both crawls
 DUPLICATES = "select url from urls where via = 'duplicate'"
-TRIED = "select url, parent_url from urls where state = 'fetched' or reason in ('robots_unreachable', 'host_down')"
+OLD_SITES = "select site_of(url) from answers where is_old and is_tried"
 LACKING = "select need from _audit_gaps where why_not is not null or need = 'sitemap_hreflang' and left_out is not null"
 
 
@@ -24,19 +24,18 @@ class FindingChanges:
     def __init__(self, catalog: Catalog, since: datetime | None = None) -> None:
         self.catalog = catalog
         with tempfile.TemporaryDirectory() as folder:
-            files = {name: literal(Path(folder, f"{name}.parquet")) for name in ("old_findings", "old_pages")}
+            files = {name: literal(Path(folder, f"{name}.parquet")) for name in ("old_findings", "old_answers")}
             self.unseen: set[str] = set() if since else catalog.retrying(lambda: _unseen(catalog))
             gaps = self._write_earlier(since, files) | catalog.retrying(lambda: _gaps(catalog))
             self.uncompared = [rule.name for rule in rules() if gaps & set(rule.needs) or rule.name == COSTLY]
             query = statement(
                 "analysis/audit/changes",
                 **files,
+                answers=statement("analysis/audit/answers"),
                 unseen=f"[{', '.join(map(literal, self.unseen))}]::varchar[]",
                 compared=_none_of(self.uncompared),
                 per_link=[rule.name for rule in rules() if rule.per == "link"],
-                in_run=f"site_of(url) in ({finished_sites(since)} intersect select site_of(url) from old_pages)"
-                if since
-                else "true",
+                in_run=f"site_of(url) in ({finished_sites(since)} intersect {OLD_SITES})" if since else "true",
             )
             catalog.retrying(lambda: catalog.execute(f"create or replace temp table _finding_changes as {query}"))
         self.counts = dict(catalog.execute("select change, count(*) from _finding_changes group by change").fetchall())
@@ -53,7 +52,7 @@ class FindingChanges:
         def write() -> set[str]:
             findings = f"from audit where {_none_of([COSTLY])} and url not in ({DUPLICATES})"
             earlier.execute(f"copy ({findings}) to {files['old_findings']}")
-            earlier.execute(f"copy ({TRIED}) to {files['old_pages']}")
+            earlier.execute(f"copy ({statement('analysis/audit/answers')}) to {files['old_answers']}")
             self.unseen |= set() if since else _unseen(earlier)
             return _gaps(earlier)
 
@@ -77,6 +76,8 @@ class FindingChanges:
                 yield f"{change:<7}and {more:,} more"
         if number := self.counts.get("not_revisited"):
             yield f"Not looked at again: {number:,} of the earlier findings."
+        if number := self.counts.get("not_visited"):
+            yield f"On pages that the earlier crawl could not read: {number:,} of today's findings."
         if self.unseen:
             yield f"Left out, since one of the crawls could not see them: {in_words(sorted(self.unseen))}."
         yield f"Not compared: {', '.join(self.uncompared)}. See `linklake audit`."

@@ -1,6 +1,8 @@
--- One row per finding that only one of two crawls has. It is fixed only if the later crawl could have found it again.
-with recursive old_pages as materialized (
-    from read_parquet({old_pages})
+-- One row per finding that only one of two crawls has. It is new or fixed only if the other crawl could have found it.
+with recursive answers as materialized (
+    select *, false as is_old from ({answers})
+    union all
+    select *, true from read_parquet({old_answers})
 ),
 
 sides as materialized (
@@ -14,28 +16,26 @@ sides as materialized (
         and site_of(url) not in (select unnest({unseen})) and coalesce(site_of(target_url), '') not in (select unnest({unseen}))
 ),
 
-seen as materialized (
-    select url, is_clear and url not in (select url from _failures where why is not null) as answered,
-        is_clear and error is null as has_shown_links
-    from urls
-    left join (select url, error, _is_clear(status, headers, kind, error) as is_clear from pages) using (url)
-),
-
+-- The URLs that one crawl has tried, and that the other does not know of.
 unmet as materialized (
-    from old_pages anti join seen using (url)
+    from answers qualify is_tried and count(*) over (partition by url) = 1
 ),
 
--- They were found on a page or a sitemap that the later crawl could not read.
+unread as materialized (
+    select url, not is_old as is_old from answers where not has_shown_links
+),
+
+-- They were found on a page or a sitemap that the other crawl could not read.
 hidden as (
-    select url from unmet where parent_url in (select url from seen where has_shown_links is not true)
+    select unmet.url, is_old from unmet semi join (select url as parent_url, is_old from unread) using (parent_url, is_old)
     union
-    select unmet.url from unmet join hidden on hidden.url = parent_url
+    select unmet.url, is_old from unmet join (select url as parent_url, is_old from hidden) using (parent_url, is_old)
 ),
 
 -- The later crawl drops one of their parameters.
 renamed as materialized (
     select url from unmet, (select settings::json -> 'parameter_names' as names from crawls semi join _latest using (crawl_id))
-    where contains(url, '?') and _without_parameters(url, names) <> url
+    where is_old and contains(url, '?') and _without_parameters(url, names) <> url
 ),
 
 differing as (
@@ -46,16 +46,17 @@ differing as (
 
 select
     case
-        when not is_old then 'new'
-        when page.url is not null and page.answered is not true then 'not_revisited'
-        when differing.url in (from hidden) or differing.url in (from renamed) or target_url in (from renamed) then 'not_revisited'
+        when not page.is_answered or differing.url in (select url from hidden) then if(differing.is_old, 'not_revisited', 'not_visited')
+        when not differing.is_old then 'new'
+        when differing.url in (from renamed) or target_url in (from renamed) then 'not_revisited'
         -- A page that no link leads to any more is gone, unless the crawl left out pages that may link to it.
         when page.url is null and site_of(differing.url) in (select site from _partial_sites) then 'not_revisited'
-        when page.url is null and site_of(differing.url) not in (select site_of(url) from seen where answered) then 'not_revisited'
-        when target.url in (select url from old_pages) and target.answered is not true then 'not_revisited'
+        when page.url is null and site_of(differing.url) not in (select site_of(url) from answers where is_answered and not is_old) then 'not_revisited'
+        when split_part(target_url, '#', 1) in (
+            select url from answers group by url having bool_or(is_old and is_tried) and bool_or(not is_old and not is_answered)
+        ) then 'not_revisited'
         else 'fixed'
     end as change,
     differing.url, rule, severity, detail, inlinks
 from differing
-left join seen as page on page.url = differing.url
-left join seen as target on target.url = split_part(target_url, '#', 1)
+left join answers as page on page.url = differing.url and page.is_old <> differing.is_old
