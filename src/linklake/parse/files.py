@@ -9,7 +9,6 @@ from linklake.parse.document import tidy
 from linklake.parse.encoding import decode
 from linklake.parse.html import UNKNOWN_TYPES, is_html
 from linklake.parse.language import language
-from linklake.parse.media_types import content_type
 from linklake.parse.text import text_of
 from linklake.parse.tree import Tree
 
@@ -20,6 +19,7 @@ KINDS = {
 }
 VAGUE_TYPES = ("application/octet-stream", "binary/octet-stream", "application/download", "application/force-download")
 ENDING = re.compile(r"[^?]*\.(?:(?P<pdf>pdf)|(?P<markdown>md|markdown)|(?P<text>txt))(?:\?|$)", re.I)
+META = re.compile(rb"<(?=meta)", re.I)  # in such a file it is text, which must not set the encoding
 FRONT_MATTER = re.compile(r"(---|\+\+\+) *\n((?:#[^\n]*\n)*\w[\w-]*(?::| *=).*?\n)(?:\1|\.\.\.) *(?:\n|$)", re.S)
 FIELD = re.compile(r"""^(title|author|date)(?::| *=) *(?:[>|][-+]?\n +)?(["']?)(.*)\2 *$""", re.M)
 # Those that GitHub keeps in Markdown, and a few of pages. Any other, as in List<String>, is text.
@@ -59,9 +59,7 @@ def read_file(kind: str, url: str, headers: Mapping[str, str], body: bytes, trun
         from linklake.parse.pdf import pdf_as_html  # few crawls need its library
 
         return File(*pdf_as_html(body))
-    if not content_type(headers.get("content-type", "")).charset and _is_utf8(body):  # a meta tag in it is only text
-        headers = {"content-type": "text/plain; charset=utf-8"}
-    text = decode(url, headers, body)[1].replace("\r\n", "\n")
+    text = decode(url, headers, META.sub(b"<\0", body))[1].replace("<\0", "<").replace("\r\n", "\n")
     return File(_from_markdown(text) if kind == "markdown" else f"<pre>\n{escape(text)}</pre>")
 
 
@@ -70,10 +68,6 @@ def describe_file(tree: Tree) -> dict[str, str | None]:
     titles = (tidy(text_of(tree.document.find(tag))) for tag in ("title", "h1"))
     code_lines = {line for node in tree.select("pre > code") for line in text_of(node).split("\n")}
     return {"title": next(filter(None, titles), None), "lang": language(text_of(tree.body), code_lines)}
-
-
-def _is_utf8(body: bytes) -> bool:
-    return b"\0" not in body[:1024] and body.decode(errors="ignore").encode() == body
 
 
 def _from_markdown(text: str) -> str:

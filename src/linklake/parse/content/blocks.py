@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import turbohtml
 
-from linklake.parse.content.decorations import icon_label, is_decoration, without_line_numbers
+from linklake.parse.content.decorations import icon_label, is_decoration, tick_of, without_line_numbers
 from linklake.parse.content.elements import BLOCK_TAGS, CODE, LINE_BREAK, Element, Run, common_ancestor
 from linklake.parse.content.formulas import formula_of
 from linklake.parse.content.hints import LABELS, ROLE_TAGS, hints_in, hints_of
 from linklake.parse.content.images import says_something, source_of
-from linklake.parse.content.spacing import plain_text, spaced, tidy_lines
+from linklake.parse.content.spacing import plain_text, signed, spaced, tidy_lines
 from linklake.parse.tree import BREAK, UNSEEN, Tree
 from linklake.parse.words import count_words
 
@@ -92,6 +92,8 @@ class Splitter:
         tag = node.tag
         if tag == "br" and (self.runs or parent.pre):
             self.runs.append(Run("\n" if parent.pre else LINE_BREAK, parent))
+        if tag == "input" and not self.runs and self.owners[-1].tag in ("li", "td", "p"):
+            self.add(tick_of(node), parent)
         if tag == "br" or tag in NO_TEXT:
             return None
         element = Element(node, tag, parent)
@@ -152,7 +154,7 @@ class Splitter:
         runs, self.runs, owner = self.runs, [], self.owners[-1]
         if not runs:
             return
-        runs = without_line_numbers(runs) if owner.pre else spaced(runs, owner)
+        runs = signed(without_line_numbers(runs)) if owner.pre else spaced(runs, owner)
         if not (written := [run for run in runs if run.text.replace(LINE_BREAK, "").strip()]):
             if not owner.pre and (image := next((run.element for run in runs if run.element.tag == "img"), None)):
                 self.pictures.append((len(self.blocks), Block("", runs, image, owner, 0, 0)))

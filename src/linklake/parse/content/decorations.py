@@ -10,7 +10,7 @@ from linklake.parse.content.looks import is_numbering
 from linklake.parse.tree import BREAK
 
 WITHIN_LINES = frozenset(("span", "i", "a", "label", "b", "strong", "em", "small", "sup", "sub", "td", "th"))
-SPOKEN = re.compile(r"sr-only|visually-?hidden|screen-?reader", re.I)
+SPOKEN = re.compile(r"sr-only|visually-?hidden|screen-?reader|offscreen", re.I)
 FOR_SCREEN_READERS = re.compile(rf"{SPOKEN.pattern}|material-(?:icons|symbols)", re.I)
 NOT_COPIED = re.compile(r"user-select\s*:\s*none|select-none|no-?select|unselectable", re.I)
 NUMBERS = re.compile(rf"[\d\s.:|{BREAK}]*")
@@ -34,6 +34,13 @@ def icon_label(cell: Element) -> str:
         if label := (node.text.replace(BREAK, "").strip() if is_spoken else node.attr("aria-label")):
             return label
     return ""
+
+
+def tick_of(box: turbohtml.Element) -> str:
+    """A checkbox that cannot be changed states a fact, as in a list of tasks."""
+    if (box.attr("type") or "").lower() != "checkbox" or box.attr("disabled") is None:
+        return ""
+    return "☐ " if box.attr("checked") is None else "☑ "
 
 
 def without_line_numbers(runs: list[Run]) -> list[Run]:

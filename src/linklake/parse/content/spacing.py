@@ -38,6 +38,15 @@ def spaced(runs: list[Run], owner: Element) -> list[Run]:
     return result
 
 
+def signed(runs: list[Run]) -> list[Run]:
+    """For code, whose spaces are all its own."""
+    result: list[Run] = []
+    for script, group in itertools.groupby(runs, lambda run: run.element.script):
+        own = list(group)
+        result += _with_sign(own, script, result[-3:]) if script and result else own
+    return result
+
+
 def plain_text(runs: list[Run]) -> str:
     return with_struck(runs, lambda group: "".join([run.text for run in group]))
 
