@@ -49,7 +49,13 @@ def crawled(module_web, module_lake):
     web.site({"/": redirect("http://new.test/", 301)}, name="old.test")
     web.site({"/": setting(page("/a"), f"a={SECRET}"), "/a": gate("a")}, name="new.test")
     bare = web.site({"/": page("/403", "/302"), "/403": gate("a"), "/302": redirect("/")}, name="bare.test")
-    seeds = shop, chain, "http://old.test/", bare
+    web.site({"/": redirect("http://www.hop.test/", Set_Cookie=f"a={SECRET}; Domain=hop.test")}, name="hop.test")
+    web.site({"/": gate("a", reply=page("/a")), "/a": gate("a")}, name="www.hop.test")
+    odd = web.site(
+        {"/a": gate("a"), "/b": gate("b"), "/lb": gate("a", redirect("/", Set_Cookie="lb=1"))}, name="odd.test"
+    )
+    odd["/"] = setting(page(*odd.routes), f'a={SECRET}; Version=1; Path="/"', f"b={SECRET}\xc3\x9c")
+    seeds = shop, chain, "http://old.test/", bare, "http://hop.test/", odd
     return module_lake.crawl(*seeds, proxy=web.proxy, check_external=True), web.named
 
 
@@ -57,7 +63,12 @@ def test_only_what_a_visitor_from_the_first_page_cannot_get_is_broken(crawled):
     lake, _ = crawled
     broken = ["bare.test/403", "other.test/x", "shop.test/deep", "shop.test/gone", "sub.shop.test/x"]
     assert lake.column("select distinct target_url[8:] from broken_links order by 1") == broken
-    assert lake.column("select title from pages where url = 'http://shop.test/302'") == ["/302"]
+    titles = {url: row["title"] for url, row in lake.by_url("pages").items()}
+    assert [titles[f"http://{url}"] for url in ("shop.test/302", "odd.test/lb", "www.hop.test/a")] == [
+        "/302",
+        "/lb",
+        "/a",
+    ]
 
 
 def test_a_cookie_goes_only_where_it_belongs_and_is_wanted(crawled):

@@ -32,6 +32,10 @@ class Visit:
     passed: list[str] = field(default_factory=list)
     ended_at: float = 0.0
 
+    def cookies_for(self, url: str) -> list[SetCookies]:
+        """One of its own hops has had those of its host, but not those from before a change to or from www."""
+        return [each for each in self.cookies if url not in self.passed or host_of(each.url) != host_of(url)]
+
 
 class FirstPages:
     """A site's first page is its first seed, or else its root. `seeds` are those of earlier runs, one an origin."""
@@ -66,11 +70,15 @@ class FirstPages:
             return reply
         if reply.location and not seed:  # too common to cost each site of a wide crawl a request
             return reply
-        if not (header := cookie_header((yield from self._cookies_of(first, asked.url)), asked.url)):
+        cookies = yield from self._cookies_of(first, asked.url)
+        if not (header := cookie_header(cookies, asked.url)):
             return reply
         with_cookies = replace(asked, headers=asked.headers | {"Cookie": header})
         again = yield from self.retrier.ask(with_cookies, PURPOSE, may_retry=not reply.transient)
-        again.cookies[:0] = [f"{pair}; Path=/" for pair in header.split("; ")]  # for its scripts' requests
+        if reply.location and again.location == reply.location:  # the first has been followed with its own cookies
+            return reply
+        sent = (line for _, lines in cookies for line in lines if line.partition(";")[0].strip() in header.split("; "))
+        again.cookies[:0] = [f"{line}; Path=/" for line in sent]  # for its scripts' requests
         return again
 
     def _seed_for(self, url: str) -> str | None:
@@ -83,15 +91,15 @@ class FirstPages:
     def _cookies_of(self, first: str, wanted_for: str) -> Coroutine[list[SetCookies]]:
         yield from self.politeness.scheduler.until_free(key := (PURPOSE, first))
         visit = self._visits.get(first)
-        if visit and wanted_for in visit.passed:  # it has had those that came before it
-            return []
+        if visit and wanted_for in visit.passed:
+            return visit.cookies_for(wanted_for)
         if visit and not visit.next_url and self.politeness.now < visit.ended_at + LIFETIME:
             return visit.cookies
         if first in self.politeness.states[host_of(first)].cookieless and not (visit and visit.cookies):
             return []
         with self.politeness.scheduler.claim(key):
             self._visits[first] = visit = yield from self._visit(first)
-        return [] if wanted_for in visit.passed else visit.cookies
+        return visit.cookies_for(wanted_for)
 
     def _visit(self, first: str) -> Coroutine[Visit]:
         visit = Visit(first, first)
@@ -120,6 +128,6 @@ def _site(url: str) -> str:
 
 
 def _may_want_cookies(reply: Reply) -> bool:
-    """A redirect that sets cookies of its own has been followed with them. 500 is from code that needs a session."""
+    """500 is from code that needs a session."""
     status = reply.status_with_cookies or reply.status or 0
-    return (400 <= status <= 500 and status not in NO_REFUSALS) or (status in TEMPORARY and not reply.cookies)
+    return (400 <= status <= 500 and status not in NO_REFUSALS) or reply.status in TEMPORARY
