@@ -45,6 +45,12 @@ def test_the_lines_of_the_agents_groups_count_by_their_longest_path(agent, path,
     assert bool(read.refusal(f"http://a.test{path}")) == (agent == "plainbot")
 
 
+@pytest.mark.parametrize("groups", ["", "User-agent: other\nDisallow: /", "User-agent: linklake\nAllow: /"])
+def test_a_line_above_the_groups_is_for_all_agents(groups):
+    read = robots.parse(f"Content-Signal: ai-train=no\n{groups}".encode(), "http://a.test/robots.txt", "linklake")
+    assert (in_robots(read, "http://a.test/"), read.refusal("http://a.test/")) == ({"ai-train=no"}, None)
+
+
 @pytest.mark.parametrize(
     "body", [b"", b"<html>", b"\xff", b"1", b"[" * 100_000, b'[1, {"location": 2}, {"location": ""}]'], ids=range(6)
 )

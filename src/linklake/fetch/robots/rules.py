@@ -82,7 +82,8 @@ def read_groups(body: bytes, tokens: Container[str]) -> tuple[dict[str, Robots],
     groups: dict[str, Robots] = {}
     current: dict[str, Robots] = {}
     sitemaps: list[str] = []
-    naming = False
+    for_all: list[tuple[str, str, str]] = []  # preferences above the first group
+    naming = has_group = False
     for number, raw in enumerate(body.lstrip(b"\xef\xbb\xbf").splitlines(), 1):
         line = raw.partition(b"#")[0].decode("latin-1")
         if not (match := LINE.match(line)):
@@ -91,8 +92,10 @@ def read_groups(body: bytes, tokens: Container[str]) -> tuple[dict[str, Robots],
         if key == "sitemap":
             sitemaps.append(value)
             continue
+        if key in ("signal", "usage") and not has_group:
+            for_all.append(("*", key, value))
         if key == "agent":
-            current = current if naming else {}
+            current, has_group = current if naming else {}, True
             if (token := PRODUCT_TOKEN.match(value.lower())) and token[0] in tokens:
                 current[token[0]] = groups.setdefault(token[0], Robots(token[0]))
         for name, group in current.items():
@@ -103,7 +106,10 @@ def read_groups(body: bytes, tokens: Container[str]) -> tuple[dict[str, Robots],
             elif key in ("signal", "usage"):
                 group.preferences.append((name, key, value))
         naming = key == "agent"
+    if for_all:
+        groups.setdefault("*", Robots("*"))
     for group in groups.values():
+        group.preferences += for_all
         group.rules.sort(key=lambda rule: (-len(rule[0]), not rule[1]))  # 2.2.2: longest first, then allow
     return groups, sitemaps
 
