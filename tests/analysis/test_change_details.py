@@ -25,7 +25,9 @@ def shop(night):
     contents = {
         "/": "".join(f'<p><a href="{path}">{path}</a>' for path in PATHS),
         "/terms": f"<p>{FILLER} Returns within {[30, 14][night]} days. {FILLER}<p>Kept<p>{['Old', 'New'][night]} end",
-        "/pay": f'<p><a href="http://{["bank", "thief"][night]}.test/pay">Pay now</a>',
+        "/pay": f'<p><a href="http://{["bank", "thief"][night]}.test/pay">Pay now</a>'
+        f'<p><a href="mailto:bills@{["bank", "thief"][night]}.test">Write</a> <a href="mailto:?body={night}">Share</a>'
+        f'<p><a style="color: rgb(0 0 0)" href="bitcoin:bc1q?amount={night + 1}">Coins</a>',
         "/ads": f'<p><a href="/same?from={"ab"[night]}">Text</a>'
         f'<div class=ad><a href="http://ads.test/{night}">{["Shoes", "Hats"][night]}</a></div>',
         "/price": f"<p data-price={10 + night}>Kettle",
@@ -68,6 +70,8 @@ def test_every_edit_is_there_whole_and_a_shared_one_with_its_number(site, lake):
     own = lake.sql("select url, part, before, after from change_details where pages = 1 and url not like '%markup'")
     assert [(url.removeprefix(site.origin), *rest) for url, *rest in own] == [
         ("/pay", "link", "http://bank.test/pay", "http://thief.test/pay"),
+        ("/pay", "link", "mailto:bills@bank.test", "mailto:bills@thief.test"),
+        ("/pay", "link", "bitcoin:bc1q?amount=1", "bitcoin:bc1q?amount=2"),
         ("/price", "field", "10", "11"),
         ("/price", "record", '{"price":"10"}', '{"price":"11"}'),
         ("/terms", "text", f"{FILLER} Returns within 30 days. {FILLER}", f"{FILLER} Returns within 14 days. {FILLER}"),

@@ -164,6 +164,26 @@ def test_each_seed_that_gave_no_page_is_an_error_also_in_a_failed_crawl(web, lak
     assert "Crawl 3 failed: no page could be fetched. The pages are those of crawl 2." in capsys.readouterr().out
 
 
+@pytest.mark.parametrize(
+    ("start", "flag"),
+    [
+        (page("/gone", head='<meta name="robots" content="noindex, nofollow">'), "--follow-nofollow"),
+        (Reply('<div id="root"></div><script src="/app.js"></script>'), "--auto-render"),
+    ],
+)
+def test_a_crawl_that_could_check_no_link_does_not_pass(web, lake, start, flag):
+    with pytest.raises(CrawlError, match=f"{flag}. So the audit cannot pass"):
+        lake.crawl(web.site({"/": start}), fail_on="error")
+
+
+def test_a_canonical_page_that_was_not_read_is_counted(web, lake):
+    other = web.site({"/": page(head='<meta name="robots" content="noindex">')})
+    lake.crawl(web.site({"/": page(head=f'<link rel="canonical" href="{other.url}">')}), check_external=True)
+    assert lake.column("select left_out from audit_rules where rule = 'canonical_noindex'") == [
+        "Not read: 1 canonical URL outside the scope."
+    ]
+
+
 def test_a_staging_site_is_told_what_was_not_judged_and_can_be_judged(web, lake, tmp_path, capsys):
     noindex, canonical = '<meta name="robots" content="noindex">', '<link rel="canonical" href="http://www.test/{}">'
     site = web.site({"/": page("/a", "/print", "/b", "/gone", "/secret", head=noindex, title="Home")})

@@ -12,6 +12,7 @@ CANONICAL = '<link rel="canonical" href="/gone">'
 UPGRADE = "upgrade-insecure-requests"
 POLICY = f'<meta http-equiv="Content-Security-Policy" content="img-src *; {UPGRADE}">'
 INSECURE = '<img alt="" src="http://127.0.0.1:1/a.png"><img alt="" src="/moved.png">'
+FORM = '<form action="http://127.0.0.1:1/send"></form>'
 PICTURE = plain("picture", media_type="image/png")
 
 
@@ -35,6 +36,9 @@ JUDGED = {
     "late-refresh": untitled(refresh(600)),
     "late-refresh-header": untitled(Refresh="60;url=/elsewhere"),
     "refresh-by-name": untitled('<meta name="refresh" content="0; url=/elsewhere">'),
+    "canonical-leads-back": untitled('<link rel="canonical" href="/back-2">'),
+    "starts-a-download": untitled('<meta http-equiv="refresh" content="3; url=/a.png">'),
+    "preview-none": untitled('<meta name="robots" content="max-image-preview: none">'),
     "other-bot": untitled('<meta name="googlebot-news" content="noindex">', X_Robots_Tag="otherbot: noindex"),
 }
 NOT_JUDGED = {
@@ -44,6 +48,7 @@ NOT_JUDGED = {
     "refresh": untitled(refresh(5)),
     "refresh-after-others": untitled(f"<noscript>{refresh(1)}</noscript>{refresh(900)}", refresh(0)),
     "googlebot": untitled('<meta name="GoogleBot" content="noindex, nofollow">', '<a href="/followed">on</a>'),
+    "without-commas": untitled('<meta name="robots" content="max-snippet:-1 noindex">'),
     "googlebot-header": untitled(X_Robots_Tag="otherbot: nofollow, googlebot: none"),
 }
 MIXED = {
@@ -64,6 +69,7 @@ IMAGES = """
     <img src="data:image/gif;base64,R0lGOD"> <img src="/g.png"> <img src="/g.png">
     <img src="data:," data-src="/h.png"><noscript><img src="/h.png"></noscript>
     <img src="/i.png" alt> <img src="/j.png" alt="J"> <img>
+    <img src="/k.png" role="presentation"> <img src="/l.png" aria-label="L"> <img src="/m.png" width="1" height="1">
 """
 
 
@@ -74,6 +80,10 @@ def site(module_web, tmp_path_factory):
     pages = JUDGED | NOT_JUDGED | MIXED | UPGRADED
     pages["images"] = untitled(body=IMAGES)
     pages["false-images"] = untitled(body="".join(f'<img alt="" src="/{n}">' for n in ("html.png", "away.png", "both")))
+    pages["false-files"] = untitled('<script src="/app.js"></script><link rel="stylesheet" href="/old.css">')
+    pages["prefetch"] = untitled('<link rel="prefetch" href="/app.js">')
+    pages["form"] = untitled(body=FORM)
+    pages["upgraded-form"] = untitled(POLICY, FORM)
     site = module_web.site({f"/{name}": reply for name, reply in pages.items()}, host="127.0.0.1", tls=context)
     authority.cert_pem.write_to_path(bundle := tmp_path_factory.mktemp("tls") / "ca.pem")
     links = "".join(f'<a href="/{name}">link</a>' for name in (*pages, "both", "late-refresh#end", "refresh#end"))
@@ -82,9 +92,15 @@ def site(module_web, tmp_path_factory):
         "/": untitled(body=links),
         "/elsewhere": untitled(body='<p id="end">'),
         "/both": untitled(),
+        "/back-2": redirect("/back-1"),
+        "/back-1": redirect("/canonical-leads-back"),
+        "/app.js": untitled("<title>Home</title>"),
+        "/old.css": redirect("/app.js"),
         "/followed": untitled(),
         "/gone": plain("", 404),
-        "/robots.txt": plain(""),
+        "/robots.txt": plain("".join(f"Sitemap: /{name}\n" for name in ("sitemap.xml", "lost.xml", "page.xml"))),
+        "/lost.xml": plain("", 404),
+        "/page.xml": untitled(),
         "/sitemap.xml": sitemap(*(f"/{name}" for name in JUDGED | NOT_JUDGED)),
         "/html.png": faulty,
         "/away.png": redirect("/away-again"),
@@ -125,10 +141,21 @@ def test_only_a_redirect_passes_a_fragment_on(found):
 
 def test_what_a_policy_upgrades_is_no_mixed_content(found):
     assert sorted(path for path, _ in found["mixed_content"]) == sorted([*MIXED, *MIXED, "inner.css"])
+    assert paths(found["form_insecure"]) == {"form"}
 
 
 def test_html_that_only_comes_as_an_image_is_no_page(found):
     assert paths(finding for each in found.values() for finding in each) & {"html.png", "sorry", "both"} == {"both"}
+
+
+def test_a_page_in_the_place_of_a_file_is_a_broken_asset(found):
+    assert found["broken_asset"] == [
+        ("false-files", f"{name}: an HTML page comes in its place") for name in ("app.js", "old.css")
+    ]
+
+
+def test_a_sitemap_that_robots_txt_names_must_be_one(found):
+    assert paths(found["sitemap_invalid"]) == {"lost.xml", "page.xml"}
 
 
 def test_each_image_without_alt_is_one_finding(found):

@@ -35,6 +35,14 @@ def test_a_site_with_and_without_www_is_one_site(web, lake):
 
 
 @pytest.mark.slow
+def test_the_summary_names_no_parameter_without_which_pages_would_be_lost(web, lake):
+    site = web.site({"/": page(*(f"/shop?group={group}&colour={n}" for group in "abc" for n in range(6)))})
+    site.default = lambda hit: page(f"/item-{hit.path[12]}") if "?" in hit.path else page(title=hit.path)
+    (hint,) = lake.crawl(site).summary.hints
+    assert hint.endswith("filter, add --drop-param colour")
+
+
+@pytest.mark.slow
 def test_the_summary_names_a_shops_filters_and_dropping_them_removes_no_page(web, lake):
     items = [f"/item?n={n}" for n in range(18)]
     site = web.site({"/": page(*FILTERS, *items, "/sails", "/old?colour=a")})

@@ -53,7 +53,8 @@ def test_links_and_text_come_from_the_rendered_page(web, lake):
 def test_the_browser_keeps_to_the_rules(web, lake, tmp_path):
     private, blocked = web.site(), web.site(name="blocked.test")
     code = f"""
-        for (const url of ["/secret", "/hop", "{blocked.url}", "{private.url}"]) fetch(url).catch(() => 0);
+        for (const url of ["/secret", "/hop", "/logout", "/cart/add", "{blocked.url}", "{private.url}"])
+            fetch(url).catch(() => 0);
         fetch("/form", {{method: "POST"}}).catch(() => 0); navigator.sendBeacon("{private.url}");
         new WebSocket("ws://{private.origin[7:]}/"); window.open("{private.url}");
         new Worker(URL.createObjectURL(new Blob(['fetch("{private.url}")'])));
@@ -66,7 +67,7 @@ def test_the_browser_keeps_to_the_rules(web, lake, tmp_path):
     )
     site.robots("User-agent: *\nDisallow: /secret")
     (block := tmp_path / "block.txt").write_text("blocked.test")
-    lake.crawl(site, proxy=web.proxy, render=True, block_list=block)
+    lake.crawl(site, proxy=web.proxy, render=True, block_list=block, exclude="/cart/", header="X-Key: k")
     assert (site.pages_requested, private.hits, blocked.hits) == (["/", "/hop", "/plain", "/moved"], [], [])
     assert lake.column("select error from pages where status = 200") == [None, None]
 

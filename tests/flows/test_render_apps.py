@@ -20,13 +20,25 @@ host(root, "closed", "<a href=/closed>x</a>");
 ROUTER = """
 const views = {
     "": "<a href=#/about>x</a><a href=#!/old>x</a><a href=#/>x</a><a href=#!>x</a><a href=/static#/slide>x</a>",
-    "#/about": "<p id=team><a href=#team>x</a><a href='#/é 1'>x</a><a href=/behind>x</a>",
+    "#/about": "<p id=team><a href=#team>x</a><a href='#/é 1'>x</a><a href=/behind>x</a><a href=#/?utm_id=1>x</a>",
 };
 root.innerHTML = `<h1>View ${location.hash}</h1>` + (views[location.hash] ?? "");
 """
 SHOW_HEADERS = """
 fetch("/api").then(async answer => root.innerHTML = `<h1>${await answer.text()} ${answer.headers.get("x-total")}
     ${answer.headers.get("link")} ${answer.headers.get("set-cookie")}</h1>`)
+"""
+# None of this throws in a browser.
+CORRECT = """
+root.innerHTML = "<h1>Fine</h1>";
+navigator.serviceWorker.register("/sw.js").then(registration => registration.scope);
+Object.assign(new Image(), {src: "/a.png"}).decode();
+new Promise((onload, onerror) => Object.assign(new Image(), {onload, onerror, src: "/b.png"}));
+new FontFace("a", "url(/a.woff2)").load();
+const frame = Object.assign(document.createElement("iframe"), {src: "/f", onload: () => frame.contentWindow.document});
+root.append(frame);
+const xhr = Object.assign(new XMLHttpRequest(), {onloadend: () => JSON.parse(xhr.responseText)});
+xhr.open("POST", "/form"); xhr.send();
 """
 
 
@@ -61,18 +73,21 @@ def crawled(module_web, module_lake):
                 "Promise.reject(new Error('late\\n\\ud800')); try { a.b } catch {}; console.error(1); nil.x"
             ),
             "/refused": shell("fetch('/form', {method: 'POST'}); lib.start()", "defer"),
+            "/late": shell("setTimeout(() => root.innerHTML = '<h1>Late</h1>', 1500)"),
+            "/moves": shell("history.replaceState(0, '', '/docs/intro'); root.innerHTML = '<a href=setup>x</a>'"),
             "/static": page(text="Plain", head="<script>document.title = 'ran'</script>"),
         }
     )
     site.routes["/refused"].body = "<script src=/secret.js></script>" + site.routes["/refused"].body
     site.robots("User-agent: *\nDisallow: /secret\nDisallow: /router?")
-    site["/"] = page("/shadow", "/router", "/headers", "/module", "/faulty", "/refused")
+    site["/"] = page("/shadow", "/router", "/headers", "/module", "/faulty", "/refused", "/late", "/moves")
+    local = module_web.site({"/": shell(CORRECT)}, host="127.0.0.1")  # only there may it have a service worker
     app = module_web.site({"/robots.txt": plain("", 404)})
     app.default = shell(
         "root.innerHTML = {'/': '<h1>Home</h1><a href=/lost>x</a><a href=/real>x</a>', '/real': '<h1>Real</h1>'}"
         "[location.pathname] ?? '<h1>Nothing here</h1>'"
     )
-    module_lake.crawl(site, app, auto_render=True, soft_404=True, timeout=120)
+    module_lake.crawl(site, app, local, auto_render=True, soft_404=True, timeout=120)
     return module_lake.by_url("pages"), module_lake, site, app
 
 
@@ -102,6 +117,17 @@ def test_scripts_see_the_headers_that_a_browser_shows_them(crawled):
 def test_a_redirected_module_imports_from_its_final_url(crawled):
     pages, _, site, _ = crawled
     assert pages[site / "module"]["h1"] == "Imported"
+
+
+def test_links_lead_from_the_path_that_a_router_has_set(crawled):
+    _, lake, site, _ = crawled
+    assert lake.column(f"select target_url from links where source_url = '{site / 'moves'}'") == [site / "docs/setup"]
+
+
+def test_an_empty_page_is_waited_for_and_is_not_judged_if_it_may_lack_what_was_refused(crawled):
+    pages, lake, site, _ = crawled
+    assert pages[site / "late"]["h1"] == "Late"
+    assert lake.sql("select url, why_not from audit_pages where not judged") == [(site / "refused", "incomplete")]
 
 
 def test_only_empty_pages_are_rendered(crawled):

@@ -15,7 +15,7 @@ FORMATS = [f"format-{number}" for number in range(1, FORMAT + 1)]
 # The fixtures' rows have these columns of links as null, and their languages are another detector's.
 UNCHANGED = {
     "pages": "* exclude (parse_key, lang, headings, menu_text, opt_outs, images_without_alt, meta_csp, "
-    "links_without_text, json_ld_errors, scripts)",
+    "links_without_text, json_ld_errors, app_links, scripts)",
     "links": "* exclude (tag, hreflang, alt)",
 }
 

@@ -24,6 +24,11 @@ PROSE = f"<p>{'High water comes twice a day. ' * 10}</p>"
         "<h1>Planner</h1><noscript>Turn on JavaScript.</noscript><div id=planner></div>",
         f"{MENUS}<main></main>",
         "<template><h1>Later</h1></template><my-app></my-app>",
+        "<div id=main>Chargement en cours</div>",
+        "<div id=root><p>Un attimo</p></div>",
+        "<a href=#main>Skip to content</a><div id=main></div>",
+        "<my-app><svg><circle r=3></circle></svg></my-app>",
+        f"<div id=root></div><div role=dialog>{PROSE}<button>OK</button></div>",
     ],
 )
 def test_a_page_that_is_empty_without_its_scripts(body):
@@ -47,6 +52,8 @@ def test_a_page_that_is_empty_without_its_scripts(body):
         "<header><h1>Only a header</h1></header>" + PROSE,
         "<h1>Loading a van</h1><p>Heavy things go first.</p>",
         "<p>潮汐表</p>",
+        f"<div><header><h1>Tides</h1>{PROSE}</header></div><footer>2026</footer>",
+        "<nav><h1>Contents</h1><a href=/a>One</a></nav>",
     ],
 )
 def test_a_short_page_with_a_script_is_not_empty(body):

@@ -3,6 +3,9 @@
 import pytest
 
 from linklake import UsageError
+from linklake.crawling.rows.documents import read_document
+from linklake.fetch.http.client import Reply
+from linklake.frontier.request import CrawlRequest
 from linklake.settings import Settings
 from linklake.urls.normalize import normalize
 from linklake.urls.parameters import TRACKING_NAMES, Parameters
@@ -33,7 +36,24 @@ def test_a_click_id_is_dropped_on_any_site_and_a_longer_name_stays(name):
     ],
 )
 def test_what_the_user_drops_and_keeps(settings, query, left):
-    assert targets(f'<a href="/list{query}">x</a><img src="/i{query}">', **settings) == [f"/list{left}", f"/i{left}"]
+    html = f'<a href="/list{query}">x</a><iframe src="/i{query}"></iframe>'
+    assert targets(html, **settings) == [f"/list{left}", f"/i{left}"]
+
+
+@pytest.mark.parametrize(
+    ("headers", "body"),
+    [
+        ({}, '<img src="/f?a=1&utm_id=2"><a href="/p?a=1">x</a>'),
+        ({}, '<link rel=alternate type=application/rss+xml href="/f?a=1"><link rel=next href="/p?a=1">'),
+        ({"link": "</f?a=1>; rel=preload, </p?a=1>; rel=canonical"}, "<p>"),
+        ({"content-type": "text/xml"}, "<urlset><sitemap><loc>/f?a=1</loc></sitemap><url><loc>/p?a=1</loc></url>"),
+    ],
+)
+def test_a_file_keeps_what_the_user_drops_from_pages(headers, body):
+    request = CrawlRequest("http://a.test/", "a.test", 1, None, 0, "a", False)
+    reply = Reply(status=200, headers={"content-type": "text/html"} | headers, body=body.encode())
+    links = read_document(request, reply, Settings(drop_param=["*"], sitemaps=True)).links
+    assert [link.target_url for link in links] == ["http://a.test/f?a=1", "http://a.test/p"]
 
 
 def test_a_link_to_another_site_keeps_a_name_that_the_user_drops():

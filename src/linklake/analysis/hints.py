@@ -13,7 +13,10 @@ from linklake.lake.catalog import Catalog, statement
 LEAST_PAGES, LEAST_SHARE = 15, 0.2
 SHOWN_NAMES = 8
 # Without these, a list's later pages and the items on them would be lost.
-PAGING = re.compile(r"(.*[_-])?(p|pg|pagenum|paged?|seite|pagina|offset|start|skip|cursor|after|before)|id", re.I)
+PAGING = re.compile(
+    r"(.*[_-])?(p|pg|seite|pagina|offset|(limit)?start|skip|cursor|after|before)|id|(?!.*(per|size|limit)).*page.*",
+    re.I,
+)
 PLAIN_NAME = re.compile(r"\w[\w .:\[\]$-]{0,60}")
 
 

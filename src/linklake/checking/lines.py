@@ -58,6 +58,8 @@ def first_lines(source: Source, wanted: set[Wanted]) -> dict[Wanted, int]:
         part = text.replace("\r\n", "\n").replace("\r", "\n")
         part = part[: part.rfind(">") + 1] if size else part
         for href, kind, node, start, end, resolver in read(part, Resolver(source.url, encoding, source.parameters)):
+            if source.parameters.dropped:
+                resolver = Resolver(resolver.base, encoding, source.parameters.for_link(kind))
             url, fragment = resolver.resolve(href)
             roles = [kind if kind in ("asset", "canonical") else "link", None]
             roles += [mark for mark, fits in MARKS.items() if node is None or fits(node)] if url in marked else []

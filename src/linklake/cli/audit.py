@@ -47,7 +47,7 @@ def run(arguments: argparse.Namespace) -> None:
         raise UsageError(f"--examples {arguments.examples} is no number of findings. Give 0 or more.")
     settings = audit_settings(arguments)
     catalog = judge_all(open_catalog(Lake(arguments.lake), crawl=arguments.crawl), arguments.judge_all)
-    findings = Findings(catalog, skips=Skips.of(settings))
+    findings = catalog.read_within_limit(lambda: Findings(catalog, skips=Skips.of(settings)))
     if arguments.save_baseline:
         save_baseline(findings, arguments.save_baseline)
     if arguments.out:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from linklake.fetch.calls import LoadHop, ReadFile, SaveHop
 from linklake.fetch.first_pages import FirstPages
 from linklake.fetch.http.client import HttpRequest, Reply, any_body
+from linklake.fetch.http.cookies import has_no_controls
 from linklake.fetch.missing_pages import MissingPages
 from linklake.fetch.politeness.retries import Retrier
 from linklake.fetch.politeness.scheduler import Coroutine
@@ -41,7 +42,7 @@ class Downloader:
         self.rules, self.settings, self.retrier = rules, rules.settings, retrier
         # A census tells how robots.txt is now, so a copy of an earlier crawl will not do.
         self.robots = RobotsReader(retrier, rules.block.entry_for, earlier.started_at if self.settings.census else 0)
-        self.site_files, self.renderer = SiteFiles(self.robots, earlier.site_files), Renderer(self.robots)
+        self.site_files, self.renderer = SiteFiles(self.robots, earlier.site_files), Renderer(rules, self.robots)
         self.missing_pages = MissingPages(rules, retrier.outages, self.renderer, earlier.asked_for_404)
         self.first_pages = FirstPages(rules, self.robots, earlier.first_seeds)
         self.site_opt_outs = SiteOptOuts(rules, self.site_files)
@@ -189,5 +190,5 @@ def _is_good_page(reply: Reply) -> bool:
 
 def _cookies(reply: Reply) -> dict[str, str]:
     """They live for one chain of redirects on one host, so their attributes hardly matter."""
-    pairs = (line.partition(";")[0].partition("=") for line in reply.cookies if line.isprintable())
+    pairs = (line.partition(";")[0].partition("=") for line in reply.cookies if has_no_controls(line))
     return {name.strip(): value.strip() for name, equals, value in pairs if equals}

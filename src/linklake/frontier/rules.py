@@ -46,6 +46,11 @@ class Rules:
         depth = min(depth, self.settings.max_depth or 0) if check_only else depth  # a link too deep does not count
         return via != "a" and self.check(url, host, depth, 0, "a", None, False, False) is not None
 
+    def excludes(self, url: str) -> bool:
+        """For a request that no link leads to, such as a script's."""
+        logs_out = self.logged_in and LOGOUT_URL.search(target_of(url))
+        return bool(logs_out) or any(pattern.search(url) for pattern in self.exclude)
+
     def goes_first(self, url: str, hops: int, inherited: bool) -> bool:
         """A redirect's target has the priority of its source, whose place it takes."""
         return inherited if hops else any(pattern.search(url) for pattern in self.priority)

@@ -37,6 +37,7 @@ ARROW_TYPES = {
     schema.TECHNOLOGIES: _structs("technology", "category", "version", "evidence"),
     schema.EDITS: _structs("part", "name", "before", "after"),
     schema.THIRD_PARTIES: _structs("domain", "kind"),
+    schema.APP_LINKS: _structs("text", "target", "region"),
     schema.TEXT_MAP: pa.map_(pa.string(), pa.string()),
     schema.TEXTS_MAP: pa.map_(pa.string(), pa.list_(pa.string())),
     schema.HEADINGS: pa.list_(pa.struct([("level", pa.int32()), ("text", pa.string())])),

@@ -12,6 +12,7 @@ JSON, ITEMS = "json", "struct(format varchar, type varchar, data varchar)[]"
 EDITS = "struct(part varchar, name varchar, before varchar, after varchar)[]"
 HEADINGS = "struct(level integer, text varchar)[]"
 TECHNOLOGIES = "struct(technology varchar, category varchar, version varchar, evidence varchar)[]"
+APP_LINKS = "struct(text varchar, target varchar, region varchar)[]"
 THIRD_PARTIES = "struct(domain varchar, kind varchar)[]"
 
 
@@ -130,6 +131,7 @@ PAGES = table(
     ("script_errors", TEXTS, "The uncaught errors of a rendered page's scripts; null if it was not rendered."),
     ("links_without_text", TEXTS, "The targets of the visible links that have no text, alt, title or ARIA label."),
     ("json_ld_errors", TEXTS, "What is wrong with each JSON-LD script that is no valid JSON; 100 at most."),
+    ("app_links", APP_LINKS, "The links that open another program, such as mailto: and tel:; 1,000 at most."),
     ("meta_csp", TEXT, "The Content-Security-Policy that meta tags in the head give."),
     (
         "parse_key",
@@ -383,7 +385,7 @@ PRUNED_HOSTS = table(
 # The columns of `pages` by which two versions are compared.
 COMPARED = (
     "status", "error", "redirect_url", "content_type", "kind", "size", "content_hash", "title", "description", "h1",
-    "canonical_url", "noindex", "text_hash", "main_hash", "menu_text", "fields", "selectors",
+    "canonical_url", "noindex", "text_hash", "main_hash", "menu_text", "fields", "selectors", "app_links",
 )  # fmt: skip
 HISTORY_ENTRIES = table(
     "history_entries",

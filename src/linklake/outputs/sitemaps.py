@@ -22,6 +22,7 @@ FRAME_BYTES = 200  # for that start and the end tag
 INDEXABLE = r"""
     select url from audit_pages join pages using (url)
     where coalesce(why_not not in ('noindex', 'canonical', 'refresh'), true) and not contains(url, '#')  -- a hash route
+        and url not in (select url from audit where rule = 'soft_404')
     -- Of one file's URLs, such as /a/ and /a/index.html, or /c++ and /c%2B%2B, only one.
     qualify url = arg_min(url, (length(url), url)) over (
         partition by content_hash, regexp_replace(coalesce(try(url_decode(url)), url), '(/|/index\.\w+|\.html)$', '')

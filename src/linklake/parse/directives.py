@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 
 WITH_VALUE = ("unavailable_after", "max-snippet", "max-image-preview", "max-video-preview")
 AGENT = re.compile(rf"\s*(?!(?:{'|'.join(WITH_VALUE)})\s*:)([a-z*][\w-]*)\s*:", re.I)
+NAMED_VALUE = re.compile(r"(?<!\S)[^\s:]*+\s*+:\s*+\S*")  # as in max-image-preview: none
 
 
 def join_lines(lines: Iterable[str]) -> str:
@@ -29,5 +30,5 @@ def directives(values: Iterable[str], agent: str) -> set[str]:
             if named := AGENT.match(part):
                 addressed, part = named[1] in (agent, "*", "robots"), part[named.end() :]
             if addressed:
-                found.update(part.replace(";", " ").split() if ":" not in part else ())
+                found.update(NAMED_VALUE.sub(" ", part.replace(";", " ")).split())
     return found | ({"noindex", "nofollow"} if "none" in found else set())

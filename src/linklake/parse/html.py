@@ -32,7 +32,7 @@ UNKNOWN_TYPES = ("", "unknown/unknown", "application/unknown", "*/*")
 COLUMNS = (
     "title", "description", "h1", "headings", "canonical_url", "noindex", "opt_outs", "declared_lang", "lang",
     "word_count", "text_hash", "main_hash", "menu_text", "anchor_ids", "images_without_alt", "meta_csp", "scripts",
-    "links_without_text", "json_ld_errors",
+    "links_without_text", "json_ld_errors", "app_links",
 )  # fmt: skip
 CSP = "content-security-policy"
 MAX_CODE_BLOCKS = 200  # nested ones would each be read again
@@ -71,14 +71,15 @@ def read_html(
     policies = [attribute(node, "content") for node in pragmas.get(CSP, ()) if tree.is_in_head(node)]
     robots = directives([headers.get("x-robots-tag", ""), *metas.get("robots", ()), *metas.get(agent, ())], agent)
 
-    reader = LinkReader(tree, url, encoding, parameters=Parameters.of(settings), nofollow="nofollow" in robots)
+    parameters = Parameters.of(settings)
+    reader = LinkReader(tree, url, encoding, parameters, nofollow="nofollow" in robots)
     regions = find_regions(tree)
     links = reader.refresh(headers.get("refresh", ""), pragmas.get("refresh", ())) + reader.read(regions)
     if len(links) > MAX_LINKS:
         links, error = links[:MAX_LINKS], TOO_MANY_LINKS
     anchors = list(dict.fromkeys(find_anchors(tree) + anchors_in_scripts(tree)))
     if rendered is not None:
-        links = with_routes(links, url, reader.resolve(url)[0], set(anchors))
+        links = with_routes(links, url, {reader.resolve(url)[0], reader.resolve("")[0]}, set(anchors), parameters)
 
     text = text_of(tree.body)
     menus = "\n".join([text_of(node) for node, name in regions[:100] if name in ("nav", "footer")])
@@ -103,6 +104,7 @@ def read_html(
         "images_without_alt": reader.images_without_alt(),
         "links_without_text": links_without_text(reader, links),
         "json_ld_errors": json_ld_errors(tree),
+        "app_links": reader.app_links,
         "meta_csp": ", ".join(policies) or None,
         "scripts": role_of_scripts(tree, words, rendered is not None),
         "declarations": declared,

@@ -18,10 +18,10 @@ def links_in_header(header: str, url: str, parameters: Parameters, nofollow: boo
     for href, rest in LINK.findall(header):
         # Of a repeated parameter, the first counts.
         given = {name.lower(): quoted or bare for name, quoted, bare in reversed(PARAMETER.findall(rest))}
-        target = normalize(quote(href, bytes(range(128)), "latin-1"), url, parameters=parameters)
+        rel = tidy(given.get("rel", "").lower().strip("' "))
+        kind, hreflang = link_kind(rel, given.get("type")), tidy(given.get("hreflang"))
+        target = normalize(quote(href, bytes(range(128)), "latin-1"), url, parameters=parameters.for_link(kind))
         is_from_here = not given.get("anchor") or normalize(given["anchor"], url) == normalize(url)
         if target and is_from_here:
-            rel = tidy(given.get("rel", "").lower().strip("' "))
-            kind, hreflang = link_kind(rel, given.get("type")), tidy(given.get("hreflang"))
             fragment = href.partition("#")[2] or None
             yield Link(target, kind, fragment, rel=rel, nofollow=nofollow, tag="header", hreflang=hreflang)

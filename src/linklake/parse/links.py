@@ -13,13 +13,19 @@ from linklake.parse.landmarks import Region
 from linklake.parse.text import text_or_alt
 from linklake.parse.tree import Tree, attribute, parent_tag
 from linklake.parse.url_attributes import KINDS, SELECTOR, urls_in_tag
-from linklake.urls.normalize import normalize
-from linklake.urls.parameters import Parameters
+from linklake.urls.normalize import normalize, opens_an_app
+from linklake.urls.parameters import FILE_KINDS, Parameters
 from linklake.urls.resolver import BLANKS, Resolver
 
 BESIDES_PLAIN = frozenset({*KINDS, "hreflang", "alt"} - {"href"})
 REFRESH = re.compile(r"""\s*([\d.]+)(?=[;,\s])\s*[;,]?\s*(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.+))""", re.I | re.S)
 LATE = 30  # seconds; a refresh after so long is a timeout or a reload of a page that is there to be read
+# Not one that has another name, is marked as decoration, or only counts visitors.
+NEEDS_ALT = (
+    "img:not([alt], [aria-label], [aria-labelledby], [role=presentation], [role=none], [aria-hidden=true], "
+    "[width='1'][height='1'])"
+)
+MAX_APP_LINKS = 1_000
 IMAGE_SOURCES = ("data-src", "data-lazy-src", "data-original", "src", "data-srcset", "data-lazy-srcset", "srcset")
 
 # Cloudflare puts this in the place of a mailto link, and its script puts the link back.
@@ -35,6 +41,8 @@ class LinkReader:
         ) or url
         base = base.partition("#")[0]
         self.tree, self.nofollow, self.resolve = tree, nofollow, Resolver(base, encoding, parameters).resolve
+        self.resolve_file = Resolver(base, encoding, parameters.for_link("asset")).resolve
+        self.app_links: list[dict[str, str | None]] = []  # as in `pages`; `read` finds them
 
     def refresh(self, header: str, metas: Iterable[Element]) -> list[Link]:
         """One link from a Refresh header and meta tags (HTML Standard, 4.2.5.3): a redirect, if any is."""
@@ -51,9 +59,9 @@ class LinkReader:
     def images_without_alt(self) -> list[str]:
         """One URL for each, as a page's images may have several. Of a data: URL, only its start."""
         found: list[str] = []
-        for node in islice(self.tree.select("img:not([alt])"), MAX_LINKS):
+        for node in islice(self.tree.select(NEEDS_ALT), MAX_LINKS):
             hrefs = [href for href, _ in urls_in_tag(node, IMAGE_SOURCES, None) if _leads_elsewhere(href)]
-            url = next(filter(None, (self.resolve(href)[0] for href in hrefs)), None)
+            url = next(filter(None, (self.resolve_file(href)[0] for href in hrefs)), None)
             url = url or next((re.split("[;,]", href.strip(BLANKS)[:50])[0] for href in hrefs), None)
             is_fallback = found[-1:] == [url] and parent_tag(node) == "noscript"  # of a lazy loader
             if url and not is_fallback:
@@ -89,6 +97,8 @@ class LinkReader:
                         None,
                     )
                     links.append(_new_link(row))
+                elif not target:
+                    self._note_app_link(node, href, region)
             if len(links) > MAX_LINKS:
                 break
         return links
@@ -103,13 +113,20 @@ class LinkReader:
         hreflang, alt = tidy(node.attr("hreflang")), node.attr("alt")
         alt, nofollow, links = alt and (tidy(alt) or ""), marked or self.nofollow, {}
         for href, kind in found:
-            target, fragment = self.resolve(href) if kind == "a" or _leads_elsewhere(href) else (None, None)
+            resolve = self.resolve_file if kind in FILE_KINDS else self.resolve
+            target, fragment = resolve(href) if kind == "a" or _leads_elsewhere(href) else (None, None)
             if target and DISGUISED_EMAIL not in target:
                 kind = "other" if kind == "canonical" and not self.tree.is_in_head(node) else kind
                 text = (text_or_alt(node) if kind == "a" else None) or alt or None
                 row = target, kind, fragment, text, rel, nofollow, region, None, tag, hreflang, alt
                 links[target, kind] = _new_link(row)
+            elif not target and kind == "a":
+                self._note_app_link(node, href, region)
         return links.values()
+
+    def _note_app_link(self, node: Element, href: str, region: str) -> None:
+        if opens_an_app(href) and len(self.app_links) < MAX_APP_LINKS:
+            self.app_links.append({"text": text_or_alt(node), "target": tidy(href), "region": region})
 
 
 @lru_cache(maxsize=64)

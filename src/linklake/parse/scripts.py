@@ -12,9 +12,17 @@ RUNNING = re.compile(r"|module|(text|application)/(x-)?(java|ecma)script|[\da-f]
 # The ids of the elements that frameworks fill.
 MOUNTS = ("root", "app", "application", "react-root", "__next", "__nuxt", "___gatsby", "q-app", "svelte", "mount")
 MOUNT = ", ".join([*(f'[id="{name}"]' for name in MOUNTS), "app-root", "[ng-view]", "[ui-view]", "[data-reactroot]"])
-BESIDE_CONTENT = "noscript, nav, header, footer, aside, [role=navigation], [role=banner], [role=contentinfo]"
+BESIDE_CONTENT = (
+    "noscript, nav, header, footer, aside, dialog, [role=navigation], [role=banner], [role=contentinfo], "
+    "[role=dialog], a[href^='#']"
+)
+NEVER_FILLED = ("script", "style", "link", "meta", "template", "br", "hr")
 CONTENT = "a[href], h1, h2, h3, input:not([type=hidden]), select, textarea, iframe, video, audio, embed, object"
-WAITING = re.compile(r"loading|javascript|please wait|…|\.\.\.", re.I)
+WAITING = re.compile(
+    r"loading|chargement|cargando|carregando|caricamento|geladen|lädt|загрузка|読み込み|加载"
+    r"|javascript|please wait|…|\.\.\.",
+    re.I,
+)
 FEW_WORDS = 30
 SHORT_TEXT = 100  # words
 MOST_WORDS = 400  # with menus and footer
@@ -41,6 +49,12 @@ def role_of_scripts(tree: Tree, word_count: int, is_rendered: bool) -> str:
 def needs_scripts(html: str) -> bool:
     tree = Tree(html)
     return role_of_scripts(tree, count_words(text_of(tree.body)), is_rendered=False) == "needed"
+
+
+def is_still_empty(rendered: str) -> bool:
+    """Its scripts have shown no more than menus and a note to wait."""
+    body = (tree := Tree(rendered)).body
+    return body is not None and bool(_running(tree)) and _shows_nothing(body, _own_lines(body))
 
 
 def anchors_in_scripts(tree: Tree) -> list[str]:
@@ -75,15 +89,19 @@ def _is_empty(tree: Tree) -> bool:
     if count_words(" ".join(lines)) > FEW_WORDS:
         return False
     mounts = (node for node in tree.select(MOUNT)[:10] if node.closest(BESIDE_CONTENT) is None)
-    if any(not _has(node, f"{CONTENT}, p") and count_words(text_of(node)) <= 5 for node in mounts):
+    if any(not _has(node, CONTENT) and count_words(text_of(node)) <= 5 for node in mounts):
         return True
-    if any("javascript" in node.text.lower() for node in tree.tags("noscript")[:10]) and not _has(
-        tree.body, "p, a, img"
-    ):
-        return True
+    asks_for_scripts = any("javascript" in node.text.lower() for node in tree.tags("noscript")[:10])
+    return (asks_for_scripts and not _has(tree.body, "p, a, img")) or _shows_nothing(tree.body, lines)
+
+
+def _shows_nothing(body: Element, lines: list[str]) -> bool:
+    """A page may have all its text in a header. An app's also has a place for what is to come."""
     if lines:
-        return all(WAITING.search(line) for line in lines) and not _has(tree.body, "a[href]")
-    return not _has(tree.body, f"{CONTENT}, img, svg, canvas")
+        return all(WAITING.search(line) for line in lines) and not _has(body, "a[href]")
+    places = (node for node in body.select("*")[:1000] if node.tag not in NEVER_FILLED and not text_of(node))
+    has_place = not text_of(body) or any(node.closest(BESIDE_CONTENT) is None for node in places)
+    return has_place and not _has(body, f"{CONTENT}, img, canvas")
 
 
 def _own_lines(body: Element) -> list[str]:

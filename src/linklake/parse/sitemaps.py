@@ -31,16 +31,15 @@ def read_xml_sitemap(url: str, xml: str, prefix: str, parameters: Parameters) ->
     place = re.compile(rf"<{re.escape(prefix)}loc(?:\s[^<>]*)?>([^<]*)<|^\s*+(http[^<]*)</")
 
     @lru_cache(maxsize=1000)  # the entries of one page's versions all name the same URLs
-    def resolve(href: str) -> str | None:
+    def resolve(href: str, kind: str = "alternate") -> str | None:
         if not href or OTHER_ENTITY.search(href):
             return None
         plain_href = REFERENCE.sub(lambda match: html.unescape(match[0]), href)
-        return normalize(plain_href, url, parameters=parameters)
+        return normalize(plain_href, url, parameters=parameters.for_link(kind))
 
     def link(tag: str, entry: str) -> Link | None:
-        found = place.search(entry)
-        target = found and resolve((found[1] or found[2] or "").strip())
-        kind = "sitemap" if tag == "url" else "sitemap_file"
+        found, kind = place.search(entry), "sitemap" if tag == "url" else "sitemap_file"
+        target = found and resolve((found[1] or found[2] or "").strip(), kind)
         return Link(target, kind, lastmod=_time(DATE.search(entry)), tag="sitemap") if target else None
 
     entries = list(map(link, pieces[1::2], pieces[2::2]))

@@ -25,6 +25,7 @@ FILLED_OF_PAGES = (
     "meta_csp",
     "links_without_text",
     "json_ld_errors",
+    "app_links",
 )
 CENSUS_COLUMNS = ("technologies", "third_parties", "placeholder")
 FILLED_OF_LINKS = ("tag", "hreflang", "alt")

@@ -84,7 +84,7 @@ class Settings(BaseModel):
     follow_nofollow: bool = setting(SCOPE, False, "Also follow links marked nofollow.")
     traps: bool = setting(SCOPE, True, "Drop session ids from URLs, and skip URLs that repeat or grow.")
     drop_param: ParameterNames = setting(
-        SCOPE, [], "Drop this query parameter from a site's links to itself. * stands for any text.", "NAME"
+        SCOPE, [], "Drop this query parameter from a site's links to its own pages. * stands for any text.", "NAME"
     )
     keep_param: ParameterNames = setting(
         SCOPE, [], "Keep this query parameter, even if it looks like a click id or --drop-param matches it.", "NAME"

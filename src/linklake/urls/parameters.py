@@ -15,6 +15,7 @@ TRACKING_NAMES = (
     "fbclid", "igshid", "igsh", "mibextid", "msclkid", "twclid", "ttclid", "li_fat_id", "epik", "rdt_cid", "sccid",
     "yclid", "ysclid", "_openstat", "rb_clickid", "irclickid", "cjevent", "wickedid", "s_kwcid", "ef_id",
     "mc_cid", "mc_eid", "mkt_tok", "_kx", "vero_id", "vero_conv", "ml_subscriber", "ml_subscriber_hash",
+    "ck_subscriber_id", "_branch_match_id", "_branch_referrer",
     "oly_anon_id", "oly_enc_id", "_hsenc", "_hsmi", "__hssc", "__hstc", "__hsfp", "hsctatracking", "hsa_*",
     "mtm_*", "pk_campaign", "pk_kwd", "pk_keyword", "pk_source", "pk_medium", "pk_content", "pk_cid",
 )  # fmt: skip
@@ -24,6 +25,7 @@ SESSION = re.compile(
     r"|(sid|sessid|session|session[_-]?id)=(?=.*[a-z])(?=.*\d)[a-z\d,-]{20,}$(?<!-[a-z\d]{12})",
     re.I,
 )
+FILE_KINDS = ("asset", "feed", "sitemap_file")
 
 
 class Parameters(NamedTuple):
@@ -36,6 +38,10 @@ class Parameters(NamedTuple):
     @classmethod
     def of(cls, settings: "Settings") -> "Parameters":
         return cls(not settings.traps, tuple(settings.drop_param), tuple(settings.keep_param))
+
+    def for_link(self, kind: str) -> "Parameters":
+        """What a user drops is about pages. An image or a sitemap may be nothing but its query."""
+        return self._replace(dropped=()) if self.dropped and kind in FILE_KINDS else self
 
     def as_regexes(self) -> dict[str, str]:
         """For SQL. Session ids are told by their values too, and are left out."""

@@ -148,6 +148,8 @@ class Findings:
                 f"such as {rule} on {url} ({detail}). `linklake audit` lists them."
             )
         self.require_whole(severity)
+        if why_not := next(rule["why_not"] for rule in self.rules if rule["rule"] == "broken_link"):
+            raise CrawlError(f"{why_not} So the audit cannot pass --fail-on {severity}.")
 
     def has_any(self, severity: str | None) -> bool:
         return severity is not None and self.total(at_least(severity)) > 0

@@ -14,6 +14,7 @@ from linklake.urls.normalize import host_of, normalize
 from linklake.urls.parameters import Parameters
 
 FACTS = ("status", "redirect", "title", "description", "h1", "canonical", "noindex", "file")
+QUOTED = re.compile(r"[?&](?:subject|body|text)=.*", re.I)
 
 
 class Item(NamedTuple):
@@ -38,6 +39,7 @@ class Version:
     menu_text: str | None = None
     fields: dict[str, list[str]] | None = None
     selectors: dict[str, str] | None = None
+    app_links: list[dict[str, str]] | None = None
     items: list[Item] = field(default_factory=list)
     day: date = date.max  # of its fetch
 
@@ -79,6 +81,7 @@ def edits_between(old: Version, new: Version) -> list[Edit]:
             *edits,
             *_text_edits(old, new),
             *_link_edits(old, new),
+            *_app_link_edits(old, new),
             *_record_edits(old, new),
         ]
     return sorted(edits, key=attrgetter("in_menu"))
@@ -128,19 +131,33 @@ def _paired_blocks(old: list[str], new: list[str]) -> list[tuple[str | None, str
 
 
 def _link_edits(old: Version, new: Version) -> Iterator[Edit]:
+    before, after = ([_respelled(link, host_of(side.url)) for link in _items(side, "link")] for side in (old, new))
+    for edit in _retargeted(before, after):
+        if edit.before and edit.after:
+            edit = edit._replace(noise=noise_of_urls(edit.before, edit.after, host_of(edit.after) == host_of(new.url)))
+        yield edit
+
+
+def _app_link_edits(old: Version, new: Version) -> Iterator[Edit]:
+    """A button that shares the page quotes it. An edit of that text is the page's, and says nothing of the link."""
+    if old.app_links is not None and new.app_links is not None:
+        before, after = (
+            [Item("link", each["text"], QUOTED.sub("", each["target"]), each["region"] != "main") for each in links]
+            for links in (old.app_links, new.app_links)
+        )
+        yield from _retargeted(before, after)
+
+
+def _retargeted(before: list[Item], after: list[Item]) -> Iterator[Edit]:
     """A link that has only another text is an edit of the text."""
-    before, after = (
-        list(dict.fromkeys(_respelled(link, host_of(side.url)) for link in _items(side, "link"))) for side in (old, new)
-    )
+    before, after = list(dict.fromkeys(before)), list(dict.fromkeys(after))
     take_pairs(before, after, lambda link: link)
     take_pairs(before, after, attrgetter("name", "value"))
     pairs = take_pairs(before, after, lambda link: link.name or link.value.partition("?")[0])
     take_pairs(before, after, attrgetter("value"))
     pairs += take_pairs(before, after, lambda link: link.value.partition("?")[0])
     pairs += take_pairs(before, after, attrgetter("name", "in_menu"))  # those without a text, as forms and images
-    for one, other in pairs:
-        noise = noise_of_urls(one.value, other.value, host_of(other.value) == host_of(new.url))
-        yield Edit("link", other.name, one.value, other.value, one.in_menu and other.in_menu, noise)
+    yield from (Edit("link", other.name, one.value, other.value, one.in_menu and other.in_menu) for one, other in pairs)
     yield from (Edit("link", link.name, link.value, None, link.in_menu) for link in before)
     yield from (Edit("link", link.name, None, link.value, link.in_menu) for link in after)
 

@@ -32,6 +32,7 @@ def without(selectors: Sequence[str], version: Version, stored: Mapping[str, Any
         facts=version.facts | {name: columns[name] for name in ("title", "description", "h1")},
         text=page.text,
         menu_text=columns["menu_text"],
+        app_links=columns["app_links"],
         items=links + [item for item in version.items if item.part != "link"],
     )
 

@@ -44,6 +44,8 @@ page_counts as (
         count(*) filter (is_page and is_whole and images_without_alt is null) as without_images,
         count(*) filter (is_page and is_whole and headings is null) as without_headings,
         count(*) filter (is_page and not_judged = 'needs_javascript') as empty,
+        count(*) filter (is_page and needs_scripts) as scripted,
+        count(*) filter (is_page and depth > 0) as followed,
         count(*) filter (is_page and script_errors is not null) as rendered,
         count(*) filter (is_page and script_errors is null and scripts is distinct from 'none') as unrendered,
         count(*) filter (is_page and is_whole and url in (select url from pages where json_ld_errors is null)) as without_markup,
@@ -56,7 +58,8 @@ page_counts as (
 
 targets as materialized (
     select target_url, kind, bool_or(hreflang is not null) as has_hreflang, bool_or(tag is null and region is not null) as lacks_tag,
-        bool_or(fragment is not null) as has_fragment, bool_or(tag is null and kind = 'sitemap') as entry_lacks_tag
+        bool_or(fragment is not null) as has_fragment, bool_or(tag is null and kind = 'sitemap') as entry_lacks_tag,
+        bool_or(nofollow and rel is null) as is_barred_by_page
     from links
     group by all
 ),
@@ -65,8 +68,11 @@ target_counts as (
     select
         count(*) filter (kind = 'a' and url is null) as unknown_links,
         count(*) filter (kind = 'a' and has_fragment and target_url in (select target_url from _fragment_pages where not is_known)) as unknown_anchors,
+        count(*) filter (kind = 'a' and is_barred_by_page and target_url in (select url from urls where reason = 'nofollow')) as barred_links,
         count(*) filter (kind = 'asset' and url is null) as unknown_assets,
         count(*) filter (kind = 'canonical' and url is null) as unknown_canonicals,
+        count(*) filter (kind = 'canonical' and is_unread) as unread_canonicals,
+        count(*) filter (kind = 'alternate' and has_hreflang and is_unread) as unread_versions,
         count(*) filter (kind = 'canonical' and url is not null) as known_canonicals,
         count(*) filter (kind = 'alternate' and has_hreflang and is_page is null) as unknown_versions,
         count(*) filter (kind = 'sitemap') as listed,
@@ -75,9 +81,9 @@ target_counts as (
         coalesce(bool_or(entry_lacks_tag), false) as has_entries_without_tag
     from targets
     left join (
-        select url, is_page from fetched where not turned_away
+        select url, is_page, is_unread from fetched where not turned_away
         union all
-        select url, null from urls where reason = 'robots_unreachable'
+        select url, null, null from urls where reason = 'robots_unreachable'
     ) on url = target_url
 ),
 
@@ -129,7 +135,14 @@ from (
         _gap('markup', if(without_markup > 0, 'This crawl has no pages.links_without_text and pages.json_ld_errors. Run `linklake extract` to fill them.', null)),
         _gap('sitemap_hreflang', null, if(has_entries_without_tag, 'This crawl did not read hreflang in sitemaps.', null)),
         _gap('link_attributes', if(has_links_without_tag, 'This crawl has no links.alt and links.hreflang. Run `linklake extract` to fill them.', null)),
-        _gap('link_targets', null, 'Not checked: ' || _counted(unknown_links, 'link target') || '. See --check-external and the limits.'),
+        _gap(
+            'link_targets',
+            case
+                when pages > 0 and scripted = pages then 'The pages are empty without JavaScript. Crawl with --auto-render.'
+                when followed = 0 and barred_links > 0 then 'The start pages say nofollow, so no link was followed. Crawl with --follow-nofollow.'
+            end,
+            'Not checked: ' || _counted(unknown_links, 'link target') || '. See --check-external and the limits.'
+        ),
         _gap('anchors', null, 'Not checked: the anchors of ' || _counted(unknown_anchors, 'page') || ' outside the scope, behind a sign-in, run by scripts or not read in full.'),
         _gap(
             'rendered_pages',
@@ -146,6 +159,8 @@ from (
             if(named_targets and known_canonicals > 0, null, 'Not requested: ' || _counted(unknown_canonicals, 'canonical URL') || '. Crawl with --check-external.'),
             'Not checked: ' || _counted(unknown_canonicals, 'canonical URL') || '.'
         ),
+        _gap('canonical_pages', null, 'Not read: ' || _counted(unread_canonicals, 'canonical URL') || ' outside the scope.'),
+        _gap('hreflang_pages', null, 'Not read: ' || _counted(unread_versions, 'language version') || ' outside the scope.'),
         _gap(
             'hreflang_targets',
             if(named_targets, null, 'Not requested: ' || _counted(unknown_versions, 'language version') || '. Crawl with --assets, and give their sites as seeds.'),

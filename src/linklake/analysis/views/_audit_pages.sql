@@ -12,7 +12,7 @@ marked as (
         coalesce(kind = 'html' and url in (from loaded), false) as is_false_asset,
         coalesce(canonical_url <> url and canonical_leads_to is distinct from url, false) as is_copy
     from pages
-    left join (select url as canonical_url, redirect_url as canonical_leads_to from pages where redirect_url is not null) using (canonical_url)
+    left join (select url as canonical_url, final_url as canonical_leads_to from _chains) using (canonical_url)
 )
 
 select
@@ -20,6 +20,7 @@ select
     declared_lang, lang, word_count, content_hash, text_hash, main_hash, missing_page, images_without_alt, is_false_asset,
     scripts, script_errors, coalesce(scripts = 'needed' and refresh_url is null, false) as needs_scripts,
     coalesce(kind = 'html' and status = 200 and not is_false_asset, false) as is_page,
+    coalesce(kind is null and status = 200 and content_type like '%html%', false) as is_unread,
     coalesce(kind = 'css', false) as is_style_sheet,
     error is null as is_whole,
     _is_clear(status, headers, kind, error) as is_clear,
@@ -49,6 +50,8 @@ left join (
     select source_url as url, min(target_url) as refresh_url
     from links
     where kind = 'refresh' and rel is null and source_url <> target_url
+        -- A page that starts a download stays on the screen.
+        and target_url not in (select url from pages where status = 200 and content_type not like '%html%')
     group by all
 ) using (url)
 cross join (

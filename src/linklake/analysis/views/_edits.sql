@@ -31,7 +31,7 @@ one_sided as materialized (
 differing as materialized (
     from versions
     where key in (
-        select key from versions group by key having min(hash(facts, text_hash, fields)) <> max(hash(facts, text_hash, fields))
+        select key from versions group by key having count(distinct hash(facts, text_hash, fields, app_links)) > 1
         union
         select key from one_sided
     )
@@ -57,6 +57,7 @@ read as not materialized (
         'menu_text': menu_text,
         'fields': fields,
         'selectors': selectors,
+        'app_links': app_links,
         'stored': if(body is not null and len(ignored) > 0, {'body': body, 'rendered': rendered, 'content_type': declared_type}, null)
     } as version
     from differing

@@ -69,7 +69,7 @@ def _read_body(request: CrawlRequest, reply: Reply, settings: Settings) -> Docum
     if reply.body is None:
         return Document()
     if reply.media_type == "text/css" and not request.listing and reply.status == 200:
-        return read_css(request.url, reply.headers, reply.body, parameters=Parameters.of(settings))
+        return read_css(request.url, reply.headers, reply.body, Parameters.of(settings).for_link("asset"))
     is_seeded_sitemap = settings.sitemaps and not request.depth and not request.listing and is_sitemap(reply.body)
     if not is_seeded_sitemap and (kind := file_of(request, reply, settings)):
         return _read_file(kind, request, reply, settings)

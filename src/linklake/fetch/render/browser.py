@@ -3,6 +3,7 @@
 import asyncio
 import html
 import threading
+import time
 from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
 from queue import Empty
@@ -15,9 +16,10 @@ from linklake.errors import CrawlError
 from linklake.fetch.calls import Browse, Markup, PageRequest, Rendered
 from linklake.fetch.http.client import Reply
 from linklake.fetch.render.chromium import launch_options
-from linklake.fetch.render.responses import allowing, as_response
+from linklake.fetch.render.responses import STAND_INS, allowing, as_response
 from linklake.fetch.render.script_errors import ScriptErrors
 from linklake.fetch.render.shadow_dom import NOTE_ROOTS, html_of
+from linklake.parse.scripts import is_still_empty
 from linklake.urls.normalize import resolve
 from linklake.workers.queues import TimedQueue
 
@@ -25,6 +27,9 @@ LOADED = ("Script", "XHR", "Fetch")
 CLOSING_SECONDS = 5
 # A shared worker's requests belong to no page, so nobody would answer them, and its page would never settle.
 IDLE_SHARED_WORKER = "window.SharedWorker = class extends EventTarget { port = new MessageChannel().port1 }"
+# Playwright's block answers with undefined, on which the usual snippet throws.
+NO_SERVICE_WORKER = "if (navigator.serviceWorker) navigator.serviceWorker.register = () => new Promise(() => {})"
+LATE_SECONDS, LATE_STEP = 3, 0.5  # for an empty page, which a timer may yet fill
 
 
 class Tab:
@@ -42,6 +47,7 @@ class Tab:
         # None comes once it is rendered.
         self.requests: TimedQueue[tuple[PageRequest, Future[Reply | None]] | None] = TimedQueue()
         self.errors, self._served = ScriptErrors(), False
+        self.problem: str | None = None  # of a page that is rendered all the same
         self._handlers: set[asyncio.Task[None]] = set()
 
     async def run(self, page: Page) -> str:
@@ -50,21 +56,30 @@ class Tab:
         self._main_frame = (await self._devtools.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
         self._devtools.on("Fetch.requestPaused", self._start_handler)
         await self._devtools.send("Fetch.enable")
-        await page.add_init_script(f"{IDLE_SHARED_WORKER}; {NOTE_ROOTS}")
+        await page.add_init_script(f"{IDLE_SHARED_WORKER}; {NO_SERVICE_WORKER}; {NOTE_ROOTS}")
         page.on("pageerror", self.errors.add)
-        settling = asyncio.ensure_future(page.goto(self.url, wait_until="networkidle", timeout=0))
+        settling = asyncio.ensure_future(self._settle(page))
         try:
             await asyncio.wait([settling, self._leaving], return_when=asyncio.FIRST_COMPLETED)
             if not self._leaving.done():
-                settling.result()
-                return await html_of(page)
+                return settling.result()
         finally:
             settling.cancel()
         # A script's redirect becomes a link.
         refresh = f'<meta http-equiv="refresh" content="0;url={html.escape(self._leaving.result())}">'
         with suppress(Error):
-            return await html_of(page) + refresh
+            return await html_of(page, self.url) + refresh
         return self.text + refresh
+
+    async def _settle(self, page: Page) -> str:
+        await page.goto(self.url, wait_until="networkidle", timeout=0)
+        until = time.monotonic() + LATE_SECONDS
+        while is_still_empty(rendered := await html_of(page, self.url)):
+            if time.monotonic() > until and not self._handlers:
+                self.problem = "refused" if self.errors.unanswered.intersection(LOADED) else None
+                break
+            await asyncio.sleep(LATE_STEP)
+        return rendered
 
     def drop_requests(self) -> None:
         for handler in self._handlers:
@@ -86,7 +101,7 @@ class Tab:
             except Error:  # Chromium takes no header with a control character
                 reply = None
             if not reply:
-                self.errors.note_unanswered(paused["resourceType"])
+                self.errors.unanswered.add(paused["resourceType"])
                 await self._devtools.send("Fetch.failRequest", request | {"errorReason": "Failed"})
         if is_leaving and not self._leaving.done():
             self._leaving.set_result(paused["request"]["url"])
@@ -101,8 +116,9 @@ class Tab:
     async def _answer(self, paused: dict[str, Any]) -> Reply | None:
         request, kind = paused["request"], paused["resourceType"]
         headers = {name.lower(): value for name, value in request["headers"].items()}
-        if kind == "Stylesheet":  # some scripts wait for theirs
-            return Reply(status=200, headers={"content-type": "text/css"} | allowing(headers))
+        if kind in STAND_INS:
+            media_type, body = STAND_INS[kind]
+            return Reply(status=200, headers={"content-type": media_type} | allowing(headers), body=body)
         if request["method"] == "OPTIONS" and headers.get("access-control-request-method") == "GET":
             return Reply(status=204, headers=allowing(headers))  # the answer to the GET still has to allow it
         if kind not in LOADED or request["method"] != "GET":
@@ -144,7 +160,7 @@ class Browser:
                 return request
         if tab.rendered.cancel():
             return Rendered(problem="timeout")
-        return Rendered(page := tab.rendered.result(), "failed" if page is None else None, tab.errors.own())
+        return Rendered(page := tab.rendered.result(), "failed" if page is None else tab.problem, tab.errors.own())
 
     async def _render(self, tab: Tab) -> str | None:
         chromium = await self._connected()

@@ -8,24 +8,31 @@ from linklake.fetch.http.access import is_same_site
 from linklake.fetch.http.client import HttpRequest, Reply
 from linklake.fetch.politeness.scheduler import Coroutine, HostClosed
 from linklake.fetch.robots.reader import RobotsReader
+from linklake.frontier.rules import Rules
 from linklake.parse.encoding import decode
 from linklake.urls.normalize import resolve
 
 FREE_WAITS = 20  # requests of a page for which the wait at the host does not count against its deadline
 SCRIPT_CACHE_BYTES = 100_000_000
 OURS_TO_SET = ("user-agent", "accept-encoding", "host", "connection", "content-length", "sec-", "proxy-", ":")
+PROBLEMS = {
+    "timeout": "render: not settled within {timeout:g} s, so read as plain HTML",
+    "failed": "render: the browser failed, so read as plain HTML",
+    "refused": "render: still empty, and a request of its scripts was not made or not answered",
+}
 ScriptKey = tuple[str, str | None, str | None]
 
 
 class Renderer:
-    def __init__(self, robots: RobotsReader) -> None:
+    def __init__(self, rules: Rules, robots: RobotsReader) -> None:
+        self.rules = rules
         self.robots, self.settings, self.politeness = robots, robots.settings, robots.politeness
         self.scheduler = self.politeness.scheduler
         self._scripts: dict[ScriptKey, Reply] = {}
         self._tabs = itertools.count()
 
     def render(self, url: str, reply: Reply) -> Coroutine[None]:
-        """If the settings ask for it, fill in `reply.rendered`, or else `reply.error`."""
+        """If the settings ask for it, fill in `reply.rendered`, and `reply.error` if that is not the whole page."""
         if not (self.settings.renders and reply.is_whole_page):
             return
         markup, result = Markup(decode(url, reply.headers, reply.body or b"")[1], reply.cookies), Rendered()
@@ -40,10 +47,8 @@ class Renderer:
         if result.html is not None:
             reply.rendered = result.html[: self.settings.max_size].encode(errors="replace").decode()
             reply.script_errors = list(result.script_errors)
-        elif result.problem == "timeout":
-            reply.error = f"render: not settled within {self.settings.timeout:g} s, so read as plain HTML"
-        else:
-            reply.error = "render: the browser failed, so read as plain HTML"
+        if result.problem:
+            reply.error = PROBLEMS[result.problem].format(timeout=self.settings.timeout)
 
     def _browse(self, url: str, markup: Markup) -> Coroutine[Rendered]:
         tab, deadline, free_waits = next(self._tabs), self.scheduler.now + self.settings.timeout, FREE_WAITS
@@ -73,8 +78,10 @@ class Renderer:
         headers = {
             name.title(): value for name, value in page_request.headers.items() if not name.startswith(OURS_TO_SET)
         }
+        if not url or self.robots.blocked(url) or (self.rules.excludes(url) and not page_request.is_script):
+            return None
         with suppress(HostClosed):
-            if url and not self.robots.blocked(url) and not (yield from self.robots.refusal(url)):
+            if not (yield from self.robots.refusal(url)):
                 request = HttpRequest(
                     url, self.settings.max_size, headers=headers, timeout=seconds, initiator=page_request.initiator
                 )

@@ -6,16 +6,22 @@ from http.client import responses
 from typing import Any
 
 from linklake.fetch.http.client import Reply
+from linklake.fetch.http.cookies import has_no_controls
 
 # These are about the connection or the encoded body, or would have Chromium act by itself.
 WITHHELD = (
     "connection", "keep-alive", "transfer-encoding", "content-encoding", "content-length", "location", "alt-svc",
     "clear-site-data", "strict-transport-security",
 )  # fmt: skip
-CONTROL = re.compile(r"[\0-\x08\n-\x1f\x7f]")
 TOKEN = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.A)
 # If one of these cannot be passed on, the answer is refused.
 RESTRICTING = ("content-type", "access-control-", "cross-origin-resource-policy", "x-content-type-options")
+# By resource type, the media type and body that stand in for it. Scripts wait for these, and throw if they fail.
+STAND_INS = {
+    "Stylesheet": ("text/css", b""),
+    "Document": ("text/html", b""),
+    "Image": ("image/svg+xml", b'<svg xmlns="http://www.w3.org/2000/svg" width="1" height="1"/>'),
+}
 
 
 def allowing(request_headers: dict[str, str]) -> dict[str, str]:
@@ -41,5 +47,5 @@ def as_response(reply: Reply) -> dict[str, Any]:
 
 
 def _is_passed_on(name: str, value: str) -> bool:
-    is_valid = TOKEN.fullmatch(name) and not CONTROL.search(value)
+    is_valid = TOKEN.fullmatch(name) and has_no_controls(value)
     return name.startswith(RESTRICTING) or (bool(is_valid) and name not in WITHHELD)

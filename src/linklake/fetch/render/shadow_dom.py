@@ -1,4 +1,4 @@
-"""A page's HTML with its shadow trees, which the browser's own serialization leaves out."""
+"""A page's HTML with its shadow trees and its base URL, which the browser's own serialization leaves out."""
 
 from contextlib import suppress
 
@@ -28,10 +28,16 @@ FLATTEN = """() => {
     };
     return (document.doctype ? "<!DOCTYPE html>" : "") + write(document.documentElement);
 }"""
+# A router may have given the page another path, from which its links then lead.
+SET_BASE = """url => {
+    if (location.pathname !== new URL(url).pathname && !document.querySelector("base[href]"))
+        document.head.prepend(Object.assign(document.createElement("base"), {href: location.href.split("#")[0]}));
+}"""
 
 
-async def html_of(page: Page) -> str:
-    with suppress(Error):  # a page may have replaced what the script uses
+async def html_of(page: Page, url: str) -> str:
+    with suppress(Error):  # a page may have replaced what the scripts use
+        await page.evaluate(SET_BASE, url)
         if isinstance(flat := await page.evaluate(FLATTEN), str):
             return flat
     return await page.content()

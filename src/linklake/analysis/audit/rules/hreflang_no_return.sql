@@ -2,7 +2,7 @@
 -- meaning: Another page names this one as its version in a language, and this one does not name it back. Search engines then ignore the pair.
 -- fix: Add an hreflang link for the other page, in the head or in the sitemap.
 -- per: link
--- needs: link_attributes, hreflang_targets, sitemap_hreflang
+-- needs: link_attributes, hreflang_targets, hreflang_pages, sitemap_hreflang
 select page as url, 'no hreflang link back to ' || source_url as detail, source_url as target_url
 from (select distinct source_url, page from alternates where kind = 'alternate' and hreflang is not null) as named
 semi join indexable on indexable.url = named.source_url

@@ -2,7 +2,7 @@
 -- meaning: An hreflang link leads to a URL that fails, redirects, says noindex or names another as canonical.
 -- fix: Name the canonical URL of a working page in that language.
 -- per: link
--- needs: link_attributes, hreflang_targets, sitemap_hreflang
+-- needs: link_attributes, hreflang_targets, hreflang_pages, sitemap_hreflang
 select source_url as url, target_url || ', the version for ' || min(hreflang) || ': ' || min(reason) as detail, target_url
 from (
     select source_url, target_url, hreflang, case

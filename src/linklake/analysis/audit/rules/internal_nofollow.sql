@@ -1,6 +1,6 @@
 -- severity: notice
--- meaning: A link to an indexable page of the same host has rel=nofollow.
--- fix: Take nofollow off, or give the target noindex.
+-- meaning: A link within a host has rel=nofollow, and its target is not known to say noindex.
+-- fix: Take nofollow off. To keep the target out of search results, give it noindex instead.
 -- per: link
 -- needs: indexable_pages
 select source_url as url, target_url || ' is linked with nofollow' as detail, target_url, min(text) as text
