@@ -1,18 +1,25 @@
 """New and fixed findings."""
 
+from dataclasses import replace
+
 import pytest
 from prefect.client.orchestration import get_client
 from prefect.client.schemas.filters import ArtifactFilter
+from prefect.client.schemas.sorting import ArtifactSort
 
 import linklake
 from linklake import CrawlError
+from linklake.analysis.audit.changes import FindingChanges
+from linklake.analysis.connection import open_catalog
+from linklake.lake.layout import Lake
 from support.web import Reply, page, plain, redirect
 
 
 def changes_of(site):
     """From the artifact that names the site."""
     with get_client(sync_client=True) as client:
-        artifacts = client.read_artifacts(artifact_filter=ArtifactFilter(key={"any_": ["crawl-changes"]}))
+        key = ArtifactFilter(key={"any_": ["crawl-changes"]})
+        artifacts = client.read_artifacts(artifact_filter=key, sort=ArtifactSort.CREATED_DESC)
     (text,) = (each.data for each in artifacts if site.url in each.data and "Findings since" in each.data)
     lines = [line.replace(site.origin, "").split() for line in text.splitlines()]
     return sorted(
@@ -74,6 +81,17 @@ def test_a_finding_is_new_only_if_the_crawl_before_could_have_found_it(web, lake
     changes, text = changes_of(site)
     assert {path for change, _, path, _ in changes if change == "new"} == {"/same", "/added"}
     assert "On pages that the earlier crawl could not read: " in text
+
+
+@pytest.mark.slow
+def test_a_recrawl_that_differs_only_in_a_header_or_its_speed_is_compared(web, lake):
+    site = web.site({"/": page()})
+    headers = site.routes["/"].headers | {"Link": "</a>; rel=canonical, </b>; rel=canonical"}
+    counts = []
+    for changed in ({}, {}, {"latency": 2.1}, {"headers": headers}):
+        site["/"] = replace(page(), **changed)
+        counts.append(lake.crawl(site).summary.crawl_id > 1 and FindingChanges(open_catalog(Lake(lake.path))).counts)
+    assert [counts[1], counts[2], counts[3]["new"]] == [{}, {"new": 1}, 1]
 
 
 @pytest.mark.slow

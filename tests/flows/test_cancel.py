@@ -1,7 +1,6 @@
 """Cancelling and pausing a run in Prefect, at any moment, and the states that it ends in."""
 
 import contextlib
-import json
 import os
 import signal
 import subprocess
@@ -18,20 +17,15 @@ from linklake.flows.crawl import crawl
 from linklake.flows.monitor import monitor
 from linklake.runtime.server.link import current_link
 from linklake.workers.pool import in_background
-from support.processes import alive, background, descendants, prefect_api, until
+from support.processes import alive, background, descendants, flow_run_into, prefect_api, until
 from support.web import page
 
 ENDLESS_QUERY = "select count(*) from range(1000000000000) where hash(range) = 0"
 
 
-def run_into(lake):
-    runs = prefect_api("/flow_runs/filter", sort="START_TIME_DESC")
-    return next(run for run in runs if str(lake.path) in json.dumps(run["parameters"]))
-
-
 def set_state(lake, kind, **state):
     """As the UI's buttons do."""
-    prefect_api(f"/flow_runs/{run_into(lake)['id']}/set_state", state={"type": kind, **state})
+    prefect_api(f"/flow_runs/{flow_run_into(lake)['id']}/set_state", state={"type": kind, **state})
 
 
 def cancel(lake):
@@ -57,7 +51,7 @@ def test_a_cancel_pauses_a_command_which_then_resumes(web, lake):
         stderr = process.communicate(timeout=50)[1]
     assert (process.returncode, "cancelled in Prefect" in stderr, "Traceback" in stderr) == (1, True, False)
     assert not alive(children)
-    assert run_into(lake)["state_type"] == "CANCELLED"
+    assert flow_run_into(lake)["state_type"] == "CANCELLED"
     assert lake.sql("select state, stop_reason from crawls") == [("paused", "interrupted")]
     site["/2"] = page()
     assert lake.crawl(site).sql("select count(*) from pages") == [(4,)]
@@ -77,7 +71,7 @@ def test_a_cancel_ends_a_stage_on_the_flows_own_thread(web, lake, monkeypatch, s
     with pytest.raises(linklake.CrawlError, match="cancelled"):
         lake.crawl(site)
     assert calls == [stage]
-    assert run_into(lake)["state_type"] == "CANCELLED"
+    assert flow_run_into(lake)["state_type"] == "CANCELLED"
     assert lake.column("select state from crawls") == [state]
 
 
@@ -90,7 +84,7 @@ def test_a_cancel_ends_a_run_on_another_thread_before_its_next_task(web, lake, m
     )
     with pytest.raises(linklake.CrawlError, match="cancelled"):
         in_background(lake.crawl, web.site().tree(2)).result()
-    assert (ranked, run_into(lake)["state_type"]) == ([], "CANCELLED")
+    assert (ranked, flow_run_into(lake)["state_type"]) == ([], "CANCELLED")
 
 
 @contextlib.contextmanager
@@ -111,16 +105,16 @@ def paused_crawl(site, lake):
 
 def test_a_paused_run_makes_no_request_until_it_is_resumed(web, lake):
     with paused_crawl(site := web.site(), lake) as process:
-        prefect_api(f"/flow_runs/{run_into(lake)['id']}/resume")
+        prefect_api(f"/flow_runs/{flow_run_into(lake)['id']}/resume")
         assert process.wait(60) == 0
-    assert ("/next" in site.requested, run_into(lake)["state_type"]) == (True, "COMPLETED")
+    assert ("/next" in site.requested, flow_run_into(lake)["state_type"]) == (True, "COMPLETED")
 
 
 def test_a_run_whose_pause_times_out_ends_without_a_request(web, lake):
     with paused_crawl(site := web.site(), lake) as process:
         set_state(lake, "FAILED")  # as the server's services do
         assert (process.wait(60), "not resumed in time" in process.stderr.read()) == (1, True)
-    assert ("/next" in site.requested, run_into(lake)["state_type"]) == (False, "FAILED")
+    assert ("/next" in site.requested, flow_run_into(lake)["state_type"]) == (False, "FAILED")
     assert lake.column("select state from crawls") == ["paused"]
 
 
@@ -155,7 +149,7 @@ def test_a_cancelled_run_has_no_crashed_task(web, lake, monkeypatch, on_a_worker
     with pytest.raises(linklake.CrawlError, match="cancelled"):
         lake.crawl(web.site().tree(2))
     assert [state for state in states if state[1] not in ("Running", "Completed")] == [("publish", "Cancelled")]
-    assert "run it again to resume" in run_into(lake)["state"]["message"]
+    assert "run it again to resume" in flow_run_into(lake)["state"]["message"]
 
 
 @pytest.mark.usefixtures("signals_are_caught")
@@ -190,7 +184,7 @@ def test_a_run_that_reaches_max_time_says_how_to_resume_and_returns_its_summary(
 
     assert run(delay=1, max_time=0.5).state == "paused"
     assert ", 0 queued" not in caplog.text
-    state = run_into(lake)["state"]
+    state = flow_run_into(lake)["state"]
     assert (state["type"], state["name"]) == ("COMPLETED", "PausedAtMaxTime")
     assert "run the same command or deployment to resume" in state["message"]
-    assert (run(delay=0).state, run_into(lake)["state_name"]) == ("finished", "Completed")
+    assert (run(delay=0).state, flow_run_into(lake)["state_name"]) == ("finished", "Completed")

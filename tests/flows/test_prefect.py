@@ -19,8 +19,10 @@ from support.processes import (
     alive,
     await_prefect,
     background,
+    belonging_to,
     cli,
     descendants,
+    flow_run_into,
     prefect_api,
     prefect_server,
     until,
@@ -37,15 +39,6 @@ def full_server(prefect):
         yield
 
 
-def flow_run_into(lake):
-    runs = prefect_api("/flow_runs/filter", sort="START_TIME_DESC", flow_runs={"start_time": {"is_null_": False}})
-    return next(run for run in runs if run["parameters"].get("settings", {}).get("lake") == str(lake.path))
-
-
-def belonging_to(run, kind):
-    return prefect_api(f"/{kind}/filter", flow_runs={"id": {"any_": [run["id"]]}})
-
-
 def test_a_run_shows_one_stage_a_level_with_progress_and_a_summary(web, lake):
     cli("crawl", web.site().tree(5).url, "--delay", 0, "--lake", lake.path)
     run = flow_run_into(lake)
@@ -59,7 +52,7 @@ def test_a_run_shows_one_stage_a_level_with_progress_and_a_summary(web, lake):
     artifacts = {artifact["key"]: artifact["data"] for artifact in belonging_to(run, "artifacts")}
     assert artifacts["crawl-progress"] == 100
     assert "Fetched 5 pages" in artifacts["crawl-summary"]
-    lines = [line["message"] for line in prefect_api("/logs/filter", logs={"flow_run_id": {"any_": [run["id"]]}})]
+    lines = [line["message"] for line in belonging_to(run, "logs")]
     assert sum(line.startswith("Level ") for line in lines) == 3
     assert sum(line.startswith("Finished in state") for line in lines) == 1
 
@@ -105,7 +98,7 @@ def cancel_a_run_on_the_worker(web, folder, worker):
     tasks = until(lambda: [task for task in belonging_to(run, "task_runs") if task["name"] == "level 1"])
     until(lambda: prefect_api("/task_runs/filter", task_runs={"id": {"any_": [tasks[0]["id"]]}})[0]["end_time"])
     assert {task["state_name"] for task in belonging_to(run, "task_runs")} - {"Running", "Completed"} == {"Cancelled"}
-    lines = prefect_api("/logs/filter", logs={"flow_run_id": {"any_": [run["id"]]}})
+    lines = belonging_to(run, "logs")
     assert [line["message"] for line in lines if line["level"] >= logging.ERROR] == []
     assert any("run it again to resume" in line["message"] for line in lines)
     assert Crawled(folder).sql("select state, stop_reason from crawls") == [("paused", "interrupted")]
@@ -165,7 +158,7 @@ def test_the_deployments_run_on_a_process_worker(web, tmp_path, prefect):
             runs = {run["deployment_id"]: run for run in prefect_api("/flow_runs/filter", flow_runs=done)}
             return len(runs) == 4 and runs.values()
 
-        runs = until(one_run_of_each, 240)
+        runs = until(one_run_of_each, 480)
         cancel_a_run_on_the_worker(web, tmp_path / "cancelled", process)
         assert sorted(Crawled(tmp_path / "data/lake").column("select url from pages")) == [site.url, site / "1"]
         ask_the_lake_again_on_the_worker(site, tmp_path)

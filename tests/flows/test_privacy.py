@@ -6,7 +6,7 @@ import json
 import pytest
 
 import linklake
-from support.processes import cli, prefect_api
+from support.processes import belonging_to, cli, flow_run_into
 from support.web import page, redirect
 
 
@@ -71,8 +71,8 @@ def test_secrets_reach_their_own_host_and_nothing_else(web, lake):
         lake.sql(f"from {table}") for table in ("crawls", "pages", "urls", "(select * exclude (text) from links)")
     ]
     files = [path.read_text() for path in lake.path.rglob("*.json")]
-    on_server = [prefect_api(f"/{kind}/filter") for kind in ("flow_runs", "logs", "artifacts")]
-    assert str(lake.path) in json.dumps(on_server)
+    on_server = [run := flow_run_into(lake), belonging_to(run, "logs"), belonging_to(run, "artifacts")]
+    assert all(str(lake.path) in json.dumps(each) for each in on_server)
     assert "SECRET" not in repr([result, stored, files, on_server]).replace(repr(result.args), "")
 
 

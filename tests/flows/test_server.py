@@ -23,7 +23,7 @@ from linklake.flows.crawl import crawl
 from linklake.runtime.server.calling import bypass_proxy
 from linklake.runtime.server.process import make_tables
 from support.lakes import Crawled
-from support.processes import cli, free_port, prefect_api, start, until
+from support.processes import belonging_to, cli, flow_run_into, free_port, prefect_api, start, until
 from support.relay import Relay
 from support.web import page, plain
 
@@ -49,10 +49,8 @@ def ends_well(process):
 
 def recorded(lake):
     """The run's state, the keys of its artifacts, and its number of "Level" lines."""
-    runs = prefect_api("/flow_runs/filter", sort="START_TIME_DESC")
-    run = next(run for run in runs if str(lake.path) in json.dumps(run["parameters"]))
-    artifacts = prefect_api("/artifacts/filter", flow_runs={"id": {"any_": [run["id"]]}})
-    logs = prefect_api("/logs/filter", logs={"flow_run_id": {"any_": [run["id"]]}})
+    run = flow_run_into(lake)
+    artifacts, logs = belonging_to(run, "artifacts"), belonging_to(run, "logs")
     levels = sum(line["message"].startswith("Level ") for line in logs)
     return run["state_type"], sorted(artifact["key"] for artifact in artifacts), levels
 

@@ -12,7 +12,7 @@ from prefect.states import Pending
 
 from linklake import UsageError
 from linklake.flows.crawl import crawl
-from support.processes import prefect_api
+from support.processes import belonging_to, prefect_api
 from support.web import page
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("fork_workers")]
@@ -61,7 +61,7 @@ def test_the_password_is_gone_before_the_first_request(name, site, settings, cli
     run_flow(flow, run)
     assert seen == [parameters | {"seeds": [site.hidden]}]
     assert {hit.headers["authorization"] for hit in site.hits} == {SENT}
-    records = [stored(run), *(prefect_api(f"/{kind}/filter") for kind in ("task_runs", "logs", "artifacts"))]
+    records = [stored(run), *(belonging_to(stored(run), kind) for kind in ("task_runs", "logs", "artifacts"))]
     assert "hunter2" not in json.dumps(records) + caplog.text
 
 

@@ -1,6 +1,7 @@
 """Real processes: the command line, and a Prefect server."""
 
 import contextlib
+import json
 import os
 import socket
 import subprocess
@@ -103,3 +104,15 @@ def prefect_api(path, items=None, **body):
         return response.status_code != 503 and response  # 503: its database is locked for the moment
 
     return until(answer).raise_for_status().json()
+
+
+def flow_run_into(lake):
+    """The latest. The server is shared, and answers with 200 rows at most."""
+    runs = prefect_api("/flow_runs/filter", sort="START_TIME_DESC", flow_runs={"start_time": {"is_null_": False}})
+    return next(run for run in runs if f'"{lake.path}"' in json.dumps(run["parameters"]))
+
+
+def belonging_to(run, kind):
+    if kind == "logs":
+        return prefect_api("/logs/filter", logs={"flow_run_id": {"any_": [run["id"]]}})
+    return prefect_api(f"/{kind}/filter", flow_runs={"id": {"any_": [run["id"]]}})

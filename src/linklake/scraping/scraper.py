@@ -1,5 +1,6 @@
 """Applies --select, --extractor, --content and --census to pages, in a worker."""
 
+import gc
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -101,6 +102,8 @@ class Scraper:
             return self.limits.parse(_weight(page), partial(read, page))
         except Unreadable as problem:
             return {"error": str(problem)}
+        finally:
+            gc.collect(0)  # elements refer to each other, and would keep the trees of many pages in memory
 
 
 def _weight(page: Page) -> int:

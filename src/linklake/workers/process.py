@@ -1,5 +1,6 @@
 """The program of a worker process. It reads pickled messages from standard input, and ends when that closes."""
 
+import gc
 import importlib
 import os
 import pickle
@@ -48,8 +49,10 @@ def main(module: str) -> None:
         results.flush()
 
     hide_modules("numpy", "pandas")
+    serve = getattr(importlib.import_module(module), "serve", run_jobs)
+    gc.freeze()  # so that no collection goes through the libraries again
     with suppress(BrokenPipeError):  # the parent is gone
-        getattr(importlib.import_module(module), "serve", run_jobs)(read_messages(), send)
+        serve(read_messages(), send)
     os._exit(1)
 
 

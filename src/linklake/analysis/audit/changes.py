@@ -22,10 +22,15 @@ class FindingChanges:
     """`since` is when a run of monitor began: the sites whose full crawl it finished are compared with their last."""
 
     def __init__(self, catalog: Catalog, since: datetime | None = None) -> None:
-        self.catalog = catalog
+        self.catalog, self.counts, self.uncompared = catalog, dict[str, int](), [COSTLY]
+        self.unseen: set[str] = set() if since else catalog.retrying(lambda: _unseen(catalog))
+        if since or not catalog.retrying(lambda: _are_alike(catalog)):
+            self._compare(since)
+
+    def _compare(self, since: datetime | None) -> None:
+        catalog = self.catalog
         with tempfile.TemporaryDirectory() as folder:
             files = {name: literal(Path(folder, f"{name}.parquet")) for name in ("old_findings", "old_answers")}
-            self.unseen: set[str] = set() if since else catalog.retrying(lambda: _unseen(catalog))
             gaps = self._write_earlier(since, files) | catalog.retrying(lambda: _gaps(catalog))
             self.uncompared = [rule.name for rule in rules() if gaps & set(rule.needs) or rule.name == COSTLY]
             query = statement(
@@ -65,14 +70,14 @@ class FindingChanges:
 
     def lines(self) -> Iterator[str]:
         yield from (str(self), "")
-        for change in ("new", "fixed"):
+        for change in filter(self.counts.get, ("new", "fixed")):
             query = f"""
                 select severity, rule, url, detail from _finding_changes where change = ?
                 order by {RANK}, inlinks desc, url, rule, detail limit {SHOWN}
             """
             for severity, rule, url, detail in self.catalog.execute(query, [change]).fetchall():
                 yield f"{change:<7}{severity:<9}{rule}  {url}  {detail}"
-            if (more := self.counts.get(change, 0) - SHOWN) > 0:
+            if (more := self.counts[change] - SHOWN) > 0:
                 yield f"{change:<7}and {more:,} more"
         if number := self.counts.get("not_revisited"):
             yield f"Not looked at again: {number:,} of the earlier findings."
@@ -85,6 +90,10 @@ class FindingChanges:
 
 def finished_sites(since: datetime) -> str:
     return f"select site from full_crawls where finished_at >= '{since}'"
+
+
+def _are_alike(catalog: Catalog) -> bool:
+    return catalog.execute(statement("analysis/audit/alike")).fetchall() == [(True,)]
 
 
 def _unseen(catalog: Catalog) -> set[str]:

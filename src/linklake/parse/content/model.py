@@ -28,10 +28,11 @@ class Forest:
         self.feature, self.threshold, self.child, self.score = map(np.array, zip(*rows, strict=True))
         self.roots = np.arange(len(trees))
 
-    def probabilities(self, features: Features) -> Values:
-        matrix = as_matrix(features, self.names)
+    def probabilities(self, features: Features, wanted: Values) -> Values:
+        """0 for the blocks that are not wanted, which on most pages are the most."""
+        matrix, chances = as_matrix(features, self.names)[wanted], np.zeros(len(wanted))
         scores = [self._scores(matrix[start : start + ROWS_AT_ONCE]) for start in range(0, len(matrix), ROWS_AT_ONCE)]
-        chances: Values = 1 / (1 + np.exp(-np.concatenate(scores)))
+        chances[wanted] = 1 / (1 + np.exp(-np.concatenate(scores)))
         return chances
 
     def _scores(self, matrix: Values) -> Any:

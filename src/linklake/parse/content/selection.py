@@ -26,8 +26,8 @@ def select(describer: Describer, tables: Collection[Element]) -> list[bool]:
     page, excluded = describer.page, navigation(describer)
     if all(excluded):
         return [True] * len(excluded)
-    chances = fitted().probabilities(describer.describe() | describe_structure(describer, excluded))
-    chances[excluded] = 0
+    features = describer.describe() | describe_structure(describer, excluded)
+    chances = fitted().probabilities(features, wanted=np.logical_not(excluded))
     repeated = repeats(describer, chances, tables)
     kept = _most_probable(describer.sizes, chances * np.logical_not(repeated))
     if describer.title is not None:
