@@ -15,6 +15,7 @@ from linklake.crawling.commands import crawl_spec
 from linklake.crawling.loop.messages import Deduped, Parsed
 from linklake.crawling.loop.runner import CrawlLoop
 from linklake.crawling.progress import Progress
+from linklake.fetch import fetching
 from linklake.fetch.answers import read_answers
 from linklake.frontier.request import Answer, CrawlRequest
 from linklake.lake.layout import Lake
@@ -61,8 +62,10 @@ class PlainFrontier:
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_each_url_gets_its_own_answer_once_within_every_limit(seed, tmp_path):
+def test_each_url_gets_its_own_answer_once_within_every_limit(seed, tmp_path, monkeypatch):
     chance = random.Random(seed)
+    if not seed % 3:
+        monkeypatch.setattr(fetching, "MOST_URLS_BEGUN", 2)
     web = MadeUpWeb(chance, most_hosts=10)
     pace = {"delay": [0, 0.1, 1], "threads": [1, 3, 99], "rate": [None, None, 2], "per_server": [1, 3, 20]}
     settings = Settings(scope="any", max_depth=None, **{name: chance.choice(each) for name, each in pace.items()})

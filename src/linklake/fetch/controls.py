@@ -103,6 +103,11 @@ class Controls:
                 yield from self._check(site)
             self._release(site)
 
+    def forget(self, host: str) -> None:
+        """For one that holds nothing, and will be asked for no more than a redirect's target."""
+        self.sites.pop(host, None)
+        self.politeness.states[host].good_pages.clear()
+
     def stop(self) -> None:
         """The next run asks again for what is held, unless runs are too short to get anywhere that way."""
         for site in (site for sites in self.sites.values() for site in sites.values() if site.held):

@@ -8,8 +8,12 @@ from linklake.fetch.controls import Controls
 from linklake.fetch.downloader import Downloader
 from linklake.fetch.http.client import Reply
 from linklake.fetch.politeness.scheduler import Coroutine
+from linklake.fetch.politeness.slots import Slots
 from linklake.frontier.request import Answer, CrawlRequest
 from linklake.frontier.rules import Refusal
+
+# Each takes memory and keeps a connection. With more, all of a long list's hosts would be half done at once.
+MOST_URLS_BEGUN = 5_000
 
 
 class Fetching:
@@ -18,6 +22,7 @@ class Fetching:
         self.downloader, self.politeness = downloader, downloader.retrier.politeness
         self.controls = Controls(downloader, self._keep, self._ask_again)
         self.queues: dict[str, deque[CrawlRequest]] = {}  # of the hosts that are being served
+        self._slots = Slots(self.politeness.scheduler, max(MOST_URLS_BEGUN, self.politeness.settings.threads))
         self._serving: Counter[str] = Counter()  # by host, its coroutines
         # Since the last `take`:
         self.pages: list[tuple[CrawlRequest, Reply]] = []
@@ -51,12 +56,14 @@ class Fetching:
         if not self._serving[host]:
             del self._serving[host], self.queues[host]
             self.has_run_out = True
+            if self.politeness.settings.only_census:
+                self.controls.forget(host)
 
     def _fetch(self, request: CrawlRequest) -> Coroutine[None]:
         if self.folder and self.folder.covers(request.url):
             self._keep(request, (yield from self.downloader.read_file(request)))
         else:
-            yield from self.controls.fetch(request)
+            yield from self._slots.run(self.controls.fetch(request))
 
     def _keep(self, request: CrawlRequest, outcome: Reply | Refusal) -> None:
         if isinstance(outcome, Reply):

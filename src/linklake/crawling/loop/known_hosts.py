@@ -41,7 +41,7 @@ def _recall_hosts(frontier: Frontier, history: History, session: Session) -> lis
     for origin, pages in _by_origin(frontier.good_pages(GOOD_PAGES)).items():
         session.hosts.of(origin).good_pages[origin] = pages
     for origin in (answered := frontier.answered_sites()):
-        session.hosts.of(origin).answered.add(origin)
+        session.hosts.of(origin).note_answer(origin)
     seeds = (site for site in frontier.working_sites() if host_of(f"{site}/") in session.seed_hosts)
     allowed = (site for site in itertools.chain(answered, seeds) if not frontier.rules.block.entry_for(f"{site}/"))
     return list(itertools.islice(allowed, WITNESSES + 1))

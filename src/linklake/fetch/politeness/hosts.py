@@ -16,6 +16,7 @@ from linklake.settings import Settings
 from linklake.urls.normalize import host_of
 
 LEAST_FILES, HOSTS_PER_FILE = 10, 100  # the files are merged once there are more than these allow
+HOSTS_AT_ONCE = 5_000
 LONG_WAIT = 5.0  # seconds; a shorter one is over before another run can start
 
 
@@ -24,7 +25,7 @@ class HostState:
     opens_at: float = -math.inf  # by the monotonic clock, when it may be asked again
     robots: dict[str, Robots] = field(default_factory=dict)  # by origin
     failures: dict[str, int] = field(default_factory=dict)  # by origin: URLs in a row that got no answer
-    answered: set[str] = field(default_factory=set)  # the origins that have, in this crawl
+    answered: tuple[str, ...] = ()  # the origins that have, in this crawl
     given_up: dict[str, str] = field(default_factory=dict)  # by origin: why
     raised_pause: float = 0.0  # after a 429 or 503
     latency: float = 0.0  # seconds, as a moving average
@@ -36,6 +37,10 @@ class HostState:
     @property
     def crawl_delay(self) -> float:
         return max((robots.crawl_delay for robots in self.robots.values()), default=0.0)
+
+    def note_answer(self, origin: str) -> None:
+        if origin not in self.answered:
+            self.answered += (origin,)
 
     def pause(self, settings: Settings) -> float:
         return max(settings.delay, min(self.crawl_delay, settings.max_crawl_delay), self.raised_pause)
@@ -76,13 +81,14 @@ class HostStore:
                 self._compact()
 
     def _compact(self) -> None:
-        """Leave one file, with every pause that still runs."""
+        """Leave as few files as memory allows, with every pause that still runs."""
         for state in self.states.values():
             state.waited = {key: seconds for key, seconds in state.waited.items() if seconds}
-        self._write(self.states)
-        *replaced, newest = self._files
+        replaced, hosts = [*self._files], [*self.states]
+        for start in range(0, len(hosts) or 1, HOSTS_AT_ONCE):
+            self._write(hosts[start : start + HOSTS_AT_ONCE])
         self.storage.delete(replaced)
-        self._files = [newest]
+        del self._files[: len(replaced)]
 
     def _write(self, hosts: Collection[str]) -> None:
         stored = {host: _stored(self.states[host]) for host in hosts}

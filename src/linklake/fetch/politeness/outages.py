@@ -60,7 +60,7 @@ class Outages:
             self.politeness.note_waited(origin, CAUSE, 0.0)
             self.witnesses.pop(name, None)
             self.witnesses |= {} if reply.transient else {name: origin}
-            self.politeness.states[name].answered.add(origin)
+            self.politeness.states[name].note_answer(origin)
         return reply
 
     def start_of(self, reply: Reply) -> float:
