@@ -1,6 +1,6 @@
 """Ten times the pages, and ten times the hosts."""
 
-from stopwatch import crawl
+from stopwatch import crawl, few_open_files
 from synthetic import Host, serving
 
 PAIRS = {
@@ -14,7 +14,7 @@ def measure(folder):
         costs = []
         for hosts in webs:
             with serving(hosts) as (seeds, _):
-                cost, lake = crawl(folder, seeds, "--delay", 0)
+                cost, lake = crawl(folder, seeds, "--delay", 0, preexec_fn=few_open_files)
             pages = lake.column("select count(*) from pages where status = 200")[0]
             assert pages == sum(host.pages for host in hosts)
             yield f"{len(hosts):,} hosts, {pages:,} pages: {cost.seconds:.1f} s, {cost.megabytes:.0f} MB"

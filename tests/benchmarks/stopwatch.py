@@ -23,7 +23,7 @@ class Cost(NamedTuple):
     output: str
 
 
-def usual_limits():
+def few_open_files():
     resource.setrlimit(resource.RLIMIT_NOFILE, (1024, 1024))
 
 
@@ -31,7 +31,7 @@ def timed(*command, allowed=(0,), watch_memory=True, kill_when=lambda: False, **
     """Reading PSS takes processor time from the command, so a race is run without."""
     with tempfile.TemporaryFile("w+") as log:
         started, peak = time.monotonic(), 0
-        process = psutil.Popen(list(map(str, command)), stdout=log, stderr=log, preexec_fn=usual_limits, **options)
+        process = psutil.Popen(list(map(str, command)), stdout=log, stderr=log, **options)
         while True:
             with contextlib.suppress(psutil.NoSuchProcess):
                 watched = [process, *process.children(recursive=True)] if watch_memory else []

@@ -1,6 +1,7 @@
 """Connections are used again, however many hosts take turns."""
 
 import asyncio
+import io
 import random
 import resource
 import ssl
@@ -10,11 +11,13 @@ import threading
 from collections import deque
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
+from types import SimpleNamespace
 
 import pytest
 import trustme
 
 from linklake.credentials import Credentials
+from linklake.fetch.http import keep_alive
 from linklake.fetch.http.access import Access
 from linklake.fetch.http.client import Client, HttpRequest
 from linklake.fetch.http.keep_alive import MAX_IDLE, IdleConnections, make_room
@@ -168,3 +171,12 @@ def test_a_refusal_to_raise_the_limit_leaves_less_room(monkeypatch, allowed, roo
     monkeypatch.setattr(resource, "getrlimit", lambda _: (1024, resource.RLIM_INFINITY))
     monkeypatch.setattr(resource, "setrlimit", setrlimit)
     assert make_room(512)[1] in rooms
+
+
+def test_a_connection_that_has_long_been_idle_is_closed_though_there_is_room(monkeypatch):
+    idle, connections = IdleConnections(10), {name: io.BytesIO() for name in "abc"}
+    for now, name in zip((0, 20, 40), connections, strict=True):
+        monkeypatch.setattr(keep_alive, "time", SimpleNamespace(monotonic=lambda now=now: now))
+        idle.put(name, connections[name])
+    assert [each.closed for each in connections.values()] == [True, False, False]
+    assert [idle.take(name) for name in connections] == [None, connections["b"], connections["c"]]

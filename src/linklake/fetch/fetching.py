@@ -13,7 +13,7 @@ from linklake.frontier.request import Answer, CrawlRequest
 from linklake.frontier.rules import Refusal
 
 # Each takes memory and keeps a connection. With more, all of a long list's hosts would be half done at once.
-MOST_URLS_BEGUN = 5_000
+MOST_URLS_BEGUN = 2_000
 
 
 class Fetching:

@@ -9,11 +9,13 @@ kept set as it is, and a host that is finished gives up its place to one that is
 import itertools
 import resource
 import threading
+import time
 from collections import OrderedDict
 from contextlib import suppress
 from typing import Generic, Protocol, TypeVar
 
 MAX_IDLE = 10_000  # each holds memory, and a local port
+IDLE_SECONDS = 30  # by then most servers have closed it, or its host is finished
 OTHER_FILES = 200  # pipes, a browser and the like
 MAX_HISTORY = 100_000
 
@@ -53,7 +55,7 @@ class IdleConnections(Generic[C]):
         self.room = room
         self._lock, self._turns = threading.Lock(), itertools.count()
         self._idle: dict[str, dict[int, C]] = {}  # by server, then by the turn in which it became idle
-        self._order: OrderedDict[int, str] = OrderedDict()  # the same turns, oldest first, with their servers
+        self._order: OrderedDict[int, tuple[str, float]] = OrderedDict()  # the same turns: their servers and times
         self._refused: OrderedDict[str, int] = OrderedDict()  # the last turn of each server that found no room
 
     def take(self, server: str) -> C | None:
@@ -64,11 +66,14 @@ class IdleConnections(Generic[C]):
     def put(self, server: str, connection: C) -> None:
         """Keep the connection, or close it."""
         with self._lock:
+            now = time.monotonic()
+            while self._order and next(iter(self._order.values()))[1] < now - IDLE_SECONDS:
+                self._remove(next(iter(self._order))).close()
             turn, previous = next(self._turns), self._refused.pop(server, -1)
             if len(self._order) >= self.room and (oldest := next(iter(self._order), turn)) < previous:
                 self._remove(oldest).close()
             if len(self._order) < self.room:
-                self._order[turn] = server
+                self._order[turn] = server, now
                 self._idle.setdefault(server, {})[turn] = connection
                 return
             self._refused[server] = turn
@@ -83,7 +88,7 @@ class IdleConnections(Generic[C]):
                 self._remove(turn).close()
 
     def _remove(self, turn: int) -> C:
-        server = self._order.pop(turn)
+        server, _ = self._order.pop(turn)
         connection = self._idle[server].pop(turn)
         if not self._idle[server]:
             del self._idle[server]
