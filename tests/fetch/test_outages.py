@@ -51,10 +51,17 @@ def test_the_only_host_to_fail_in_an_outage_is_not_blamed_though_it_is_new(start
     assert good(run.run({"a.test": 2, "new.test": 3})) == 5
 
 
-def test_a_crawl_of_one_host_pauses_in_an_outage_and_does_not_give_it_up():
-    run = Scheduling(down(lambda _, now: now > 5), patience=100).run({"a.test": 30})
+@pytest.mark.parametrize("status", [None, 502, 503])
+def test_a_crawl_of_one_host_pauses_in_an_outage_and_does_not_give_it_up(status):
+    run = Scheduling(down(lambda _, now: now > 5, status=status), patience=100).run({"a.test": 30})
     assert (run.outages.network_is_down, good(run), len(run.replies)) == (True, 5, 5)
     assert not run.politeness.host_refusal("http://a.test/")
+
+
+def test_an_answer_just_after_a_new_hosts_first_failure_does_not_put_the_blame_on_it():
+    run = Scheduling(down(lambda host, now: (5 if host == "new.test" else 5.5) <= now < 60))
+    run.starts = {"new.test": 5, "a.test": 5.1}
+    assert good(run.run({"a.test": 1, "new.test": 3})) == 4
 
 
 def test_a_proxys_503_is_held_against_no_host():

@@ -103,3 +103,16 @@ def test_the_patience_is_counted_over_runs_and_the_summary_says_how_to_fetch_the
     cli(*shlex.split(lake.summary.next_command.partition("run: linklake ")[2]), "--delay", 0, "--max-time", "none")
     assert lake.column("select count(*) from pages where status = 200") == [10]
     assert not {site.origin + path for site in (dying, healthy) for path in site.pages_requested} & set(fetched)
+
+
+def test_an_outage_that_is_over_before_it_can_be_told_breaks_no_page_that_was_good(web, lake):
+    at_start, midway, broken = (web.site().tree(8) for _ in range(3))
+    lake.crawl(at_start, midway, broken)
+    for site in (at_start, midway, broken):
+        site.hits.clear()
+    cut_off([at_start], lambda: len(at_start.hits) < 2, lambda hit: plain("busy", 503))
+    cut_off([midway], lambda: 2 < len(midway.hits) < 6, lambda hit: plain("origin down", 521))
+    broken["/5"] = plain("a bug", 500)
+    lake.crawl(at_start, midway, broken, retries=0)
+    assert lake.sql("select url, change from changes") == [(broken / "5", "broken")]
+    assert broken.requested.count("/5") == 2

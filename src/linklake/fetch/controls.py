@@ -59,6 +59,7 @@ class Site:
     has_progress: bool = False  # in this run
     suspensions: int = 0
     suspensions_at_good_page: int = 0
+    asked_again: set[str] = field(default_factory=set)  # URLs whose failure may have been a short outage's
 
 
 class Controls:
@@ -154,7 +155,8 @@ class Controls:
 
     def _take_good_page(self, site: Site, request: CrawlRequest, reply: Reply, page: GoodPage | None) -> None:
         """The site still answered, so what it said before stands."""
-        self._release(site, but=sum(held.likeness.reply.fetched_at > reply.fetched_at for held in site.held))
+        later = sum(held.likeness.reply.fetched_at > reply.fetched_at for held in site.held)
+        self._release(site, but=later, is_up=True)
         site.suspensions_at_good_page, site.has_progress = site.suspensions, True
         self.politeness.note_waited(site.origin, CAUSE, 0.0)
         if page:
@@ -165,9 +167,15 @@ class Controls:
         pages = self.politeness.state_of(site.origin).good_pages
         pages[site.origin] = [*pages.get(site.origin, ()), page][-GOOD_PAGES:]
 
-    def _release(self, site: Site, but: int = 0) -> None:
+    def _release(self, site: Site, but: int = 0, is_up: bool = False) -> None:
+        """If the site is up, a page that was good and has failed in a way that may pass gets one more turn."""
         while len(site.held) > but:
             request, likeness = site.held.pop(0)
+            may_work = is_up and request.last_page and likeness.reply.transient and not self.rules.settings.only_census
+            if may_work and request.url not in site.asked_again:
+                site.asked_again.add(request.url)
+                self.again(request)
+                continue
             if likeness.is_html and site.in_a_row == 1:
                 self._note_good_page(site, likeness.as_good_page())
             site.has_progress = True
@@ -177,7 +185,7 @@ class Controls:
         with self.scheduler.claim(site), suppress(HostClosed):
             if not (refused := (yield from self._refused_control(site))):
                 site.suspensions_at_good_page = site.suspensions
-                return self._release(site)
+                return self._release(site, is_up=True)
             site.suspensions += 1
             yield from self._wait_out(site, *refused)
         site.form = None

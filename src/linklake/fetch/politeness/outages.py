@@ -49,7 +49,8 @@ class Outages:
     def ask(self, request: HttpRequest, purpose: str) -> Coroutine[Reply]:
         reply = yield from self.politeness.ask(request, purpose)
         origin, name = origin_of(request.url), host_of(request.url)
-        if reply.status == 503 and self.politeness.is_direct(name):  # the host is out of service, but can be reached
+        # Such a host can be reached, and is out of service. If it is the only one, the crawl does better to pause.
+        if reply.status == 503 and self.politeness.is_direct(name) and self._witnesses_for(origin):
             self._heard_at = max(self._heard_at, self.start_of(reply))
         elif is_silence(reply):
             self._failing_since = min(self._failing_since, self.start_of(reply))
@@ -70,11 +71,11 @@ class Outages:
     def has_answered(self, origin: str) -> bool:
         return origin in self.politeness.state_of(origin).answered
 
-    def wait_out(self, origin: str, since: float) -> Coroutine[Outage]:
-        """For an origin whose requests have failed since then."""
+    def wait_out(self, origin: str, since: float, latest: float) -> Coroutine[Outage]:
+        """For an origin whose requests have failed since then. An answer from before the latest proves nothing."""
         if not self.has_answered(origin):
             patience = Patience(self.politeness, origin, CAUSE, min(self._failing_since, since))
-            return Outage.OVER if (yield from self._wait_for_network(patience, since)) else Outage.NONE
+            return Outage.OVER if (yield from self._wait_for_network(patience, latest)) else Outage.NONE
         if (yield from self._probe(origin)):
             return Outage.NONE
         patience = Patience(self.politeness, origin, CAUSE, since)

@@ -53,7 +53,7 @@ class Retrier:
                 break
             # An outage may end or begin at any moment, so there is a test before the last try and one after it.
             if may_wait and is_silence(reply) and left <= 1:
-                outage = yield from self.outages.wait_out(origin, since)
+                outage = yield from self.outages.wait_out(origin, since, self.outages.start_of(reply))
                 if outage is Outage.OVER:
                     return None
                 if outage is Outage.LASTING:
