@@ -1,4 +1,5 @@
 from datetime import UTC, datetime, timedelta
+from types import SimpleNamespace
 
 import pytest
 
@@ -197,3 +198,12 @@ def test_a_killed_run_leaves_no_site_locked(web, lake, monitor, tmp_path):
     assert monitor(site) == ["full"]
     assert sites(lake, "crawl_active, next_full_crawl > now()") == {"a.test": (False, True)}
     assert "--allow-list is missing" in cli("monitor", "--lake", lake.path, status=2).stderr
+
+
+def test_a_site_is_monitored_if_any_of_its_listed_urls_works(web, lake, monitor):
+    site = web.site(name="docs.test").tree(3)
+    monitor(SimpleNamespace(url=site / "gone"), site)
+    assert (sites(lake, "error"), lake.column("select count(*) from pages where status = 200")) == (
+        {"docs.test": None},
+        [3],
+    )

@@ -10,7 +10,7 @@ from linklake.lake.crawls import now
 from linklake.lake.schema import FULL_CRAWLS
 from linklake.lake.snapshots import amend, rows_of
 from linklake.monitoring.due import DueCrawl
-from linklake.monitoring.schedule import Site, SiteSchedule
+from linklake.monitoring.schedule import SiteSchedule
 from linklake.urls.normalize import host_of, origin_of
 
 
@@ -42,7 +42,9 @@ def record_results(crawl: ActiveCrawl, schedule: SiteSchedule, due: DueCrawl) ->
         if site.hosts & busy:
             continue
         if due.kind != "feed":
-            _note_start(site, schedule.seeds(site)[0], starts)
+            ends = [_end_of(seed, starts) for seed in schedule.seeds(site)]
+            url, site.error = min(ends, key=lambda end: end[1] is not None)  # the first that works
+            site.redirects_to = origin_of(url) if origin_of(url) != site.site else None
             site.error = site.error or unseen.get(site.site)
         if site.hosts & busy:  # where its start page leads
             continue
@@ -87,14 +89,13 @@ def _seed_level(crawl: ActiveCrawl) -> dict[str, dict[str, Any]]:
     return {row["url"]: row for row in fetched + refusals + fallbacks}
 
 
-def _note_start(site: Site, url: str, starts: dict[str, dict[str, Any]]) -> None:
-    """Follow the start page's redirects to their end."""
+def _end_of(url: str, starts: dict[str, dict[str, Any]]) -> tuple[str, str | None]:
+    """Where a start page's redirects end, and why that failed."""
     passed = set()
     while url not in passed and (target := starts.get(url, {}).get("redirect_url")):
         passed.add(url)
         url = target
-    site.error = "the start page redirects in a loop" if url in passed else starts.get(url, {}).get("error")
-    site.redirects_to = origin_of(url) if origin_of(url) != site.site else None
+    return url, "the start page redirects in a loop" if url in passed else starts.get(url, {}).get("error")
 
 
 def _record_finished(crawl: ActiveCrawl, busy: set[str], failed: set[str]) -> None:
