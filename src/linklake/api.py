@@ -83,7 +83,7 @@ def split_settings(model: type[S], values: Mapping[str, Any]) -> tuple[S, Creden
     secrets.update(Credentials(rest.pop("header", ()), rest.pop("proxy", None), rest.pop("notify", None) or ()))
     settings = model.parse(rest)
     check_requirements(settings)
-    proxy = secrets.proxy and credentials.without_password(secrets.proxy)
+    proxy = secrets.proxy and credentials.without_proxy_login(secrets.proxy)
     return settings.model_copy(update={"lake": Lake(settings.lake).path, "proxy": proxy}), secrets
 
 

@@ -66,6 +66,11 @@ def without_password(text: str) -> str:
     return re.sub(r"(^|//)[^/\s]*:[^/\s]*@", r"\1", text)
 
 
+def without_proxy_login(proxy: str, stand_in: str = "") -> str:
+    """A proxy has no path, so all before an @ is its login, whatever signs the password has."""
+    return re.sub(r"^(\s*\w+://)?.*@", lambda login: (login[1] or "") + stand_in, proxy, flags=re.S)
+
+
 def _parse_headers(header: str | Iterable[str] | Mapping[str, str]) -> dict[str, str]:
     if isinstance(header, Mapping):
         header = [f"{name}: {value}" for name, value in header.items()]
@@ -83,5 +88,5 @@ def parse_proxy(proxy: str, source: str) -> str:
     except ValueError:
         url = None
     if url is None or url.protocol not in ("http:", "https:"):
-        raise UsageError(f"{source} {without_password(proxy)!r}: write it as http://HOST:PORT.")
+        raise UsageError(f"{source} {without_proxy_login(proxy)!r}: write it as http://HOST:PORT.")
     return url.href

@@ -73,6 +73,8 @@ def test_the_password_is_gone_before_the_first_request(name, site, settings, cli
         ([" HTTP://ann:hunter2@127.0.0.1:9/", "ann:hunter2@127.0.0.1:9", "http://ann:a/hunter2@127.0.0.1:9"], {}),
         (["http://127.0.0.1:9/"], {"proxy": "http://ann:hunter2@127.0.0.1:9"}),
         (["http://127.0.0.1:9/"], {"header": "X-Key: hunter2"}),
+        (["http://127.0.0.1:9/"], {"proxy": "http://ann:a/hunter2@127.0.0.1:9"}),
+        (["http://127.0.0.1:9/"], {"login": ["http://ann:hunter2@127.0.0.1:9"], "headers": "X-Key: hunter2"}),
     ],
 )
 def test_a_run_that_is_refused_keeps_no_password(seeds, more, settings, client, caplog):

@@ -9,7 +9,7 @@ from prefect.task_runners import ThreadPoolTaskRunner
 
 from linklake import credentials
 from linklake.crawling.session import Session
-from linklake.credentials import REMOVED, Credentials, without_password
+from linklake.credentials import Credentials
 from linklake.errors import UsageError
 from linklake.fetch.http.access import Access
 from linklake.inputs.seeds import read_seeds
@@ -34,7 +34,7 @@ def gather_credentials(settings: Settings, seeds: Sequence[str] = ()) -> Credent
     """From the environment, then a Secret block, then the caller; the later wins. `seeds` is the flow's parameter."""
     remove_own_passwords()
     gathered = Credentials.from_environment()
-    if settings.proxy and (without_password(settings.proxy) != settings.proxy or f"{REMOVED}@" in settings.proxy):
+    if "@" in (settings.proxy or ""):
         raise UsageError("Prefect stores parameters. Put a proxy with a password in $LINKLAKE_PROXY or a Secret block.")
     gathered.update(Credentials(proxy=settings.proxy))
     if settings.secret_block:

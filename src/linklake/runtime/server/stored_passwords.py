@@ -14,10 +14,11 @@ from prefect.context import FlowRunContext
 from prefect.exceptions import ObjectNotFound
 
 from linklake.crawling.progress import log
-from linklake.credentials import REMOVED, without_password
+from linklake.credentials import REMOVED, without_proxy_login
 from linklake.errors import UsageError
 from linklake.inputs.lists import as_url, with_login_hidden
 from linklake.inputs.seeds import read_seeds
+from linklake.settings import MonitorSettings
 from linklake.urls.normalize import origin_of
 
 USE_A_BLOCK = 'a Secret block that holds {"login": ["https://USER:PASSWORD@HOST"]}, and name it with --secret-block.'
@@ -63,9 +64,10 @@ def _hidden(parameters: dict[str, Any]) -> dict[str, Any]:
         hidden["seeds"] = list(map(_hidden_seed, seeds)) if isinstance(seeds, list) else _hidden_seed(seeds)
     if isinstance(settings := hidden.get("settings"), dict):
         hidden["settings"] = settings = dict(settings)
-        if isinstance(proxy := settings.get("proxy"), str) and without_password(proxy) != proxy:
-            settings["proxy"] = with_login_hidden(proxy)
-        settings |= {name: REMOVED for name in ("header", "notify") if settings.get(name)}
+        if isinstance(proxy := settings.get("proxy"), str):
+            settings["proxy"] = without_proxy_login(proxy, f"{REMOVED}@")
+        # A name that is no setting, such as `header` or `login`, may have been meant for a secret.
+        settings |= {name: REMOVED for name in settings.keys() - MonitorSettings.model_fields.keys() if settings[name]}
     return hidden
 
 
