@@ -103,7 +103,7 @@ def test_a_pdf_that_cannot_be_read_says_why(error, body):
 
 @pytest.mark.parametrize(("encoding", "quoted"), [("utf-8", "koi8-r"), ("cp1252", "utf-8"), ("utf-16", "utf-8")])
 def test_a_meta_tag_in_plain_text_does_not_set_its_encoding(encoding, quoted):
-    text = f"Für Grüße aus Köln müssen Sie <META charset={quoted}> schreiben."
+    text = f'<?xml version="1.0" encoding="{quoted}"?> Für Grüße aus Köln müssen Sie <META charset={quoted}> schreiben.'
     assert read("text", text.encode(encoding))["main_text"] == text
 
 

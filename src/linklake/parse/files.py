@@ -19,7 +19,7 @@ KINDS = {
 }
 VAGUE_TYPES = ("application/octet-stream", "binary/octet-stream", "application/download", "application/force-download")
 ENDING = re.compile(r"[^?]*\.(?:(?P<pdf>pdf)|(?P<markdown>md|markdown)|(?P<text>txt))(?:\?|$)", re.I)
-META = re.compile(rb"<(?=meta)", re.I)  # in such a file it is text, which must not set the encoding
+META = re.compile(rb"<(?=meta|\?xml)", re.I)  # in such a file it is text, which must not set the encoding
 FRONT_MATTER = re.compile(r"(---|\+\+\+) *\n((?:#[^\n]*\n)*\w[\w-]*(?::| *=).*?\n)(?:\1|\.\.\.) *(?:\n|$)", re.S)
 FIELD = re.compile(r"""^(title|author|date)(?::| *=) *(?:[>|][-+]?\n +)?(["']?)(.*)\2 *$""", re.M)
 # Those that GitHub keeps in Markdown, and a few of pages. Any other, as in List<String>, is text.
