@@ -155,7 +155,7 @@ def test_a_page_in_the_place_of_a_file_is_a_broken_asset(found):
 
 
 def test_a_sitemap_that_robots_txt_names_must_be_one(found):
-    assert paths(found["sitemap_invalid"]) == {"lost.xml", "page.xml"}
+    assert paths(found["sitemap_missing"]) == {"lost.xml", "page.xml"}
 
 
 def test_each_image_without_alt_is_one_finding(found):

@@ -218,6 +218,7 @@ EXPECTED = {
     "image_heavy": [("heavy", "heavy.png")],
     "json_ld_invalid": [("bad-data", None)],
     "sitemap_invalid": [("versions.xml", None)],
+    "sitemap_missing": [("lost.xml", None)],
 }
 IN_A_BROWSER = "script_error"  # flows/test_render_apps.py has its faults
 
@@ -249,7 +250,7 @@ def sites(module_web, tmp_path_factory):
     site["/to-version"] = site["/to-irish"] = redirect("/bad-versions")
     sizes = {"/heavy.png": 500_001, "/light.png": 500_000, "/download.png": 600_000}
     site.routes |= {path: plain("x" * size, media_type="image/png") for path, size in sizes.items()}
-    site.robots("User-agent: *\nDisallow: /secret\nSitemap: /sitemap.xml\nSitemap: /versions.xml")
+    site.robots("User-agent: *\nDisallow: /secret\nSitemap: /sitemap.xml\nSitemap: /versions.xml\nSitemap: /lost.xml")
     soft = module_web.site({"/": good("soft", links("/lost", "/real"), latency=1), "/real": good("real")})
     soft.default = lambda hit: good("Sorry", text=f"{prose('sorry')} {hit.path}")
     lax = module_web.site({"/": good("lax", links("/app"), latency=2.1)})
