@@ -128,6 +128,7 @@ def _site(url: str) -> str:
 
 
 def _may_want_cookies(reply: Reply) -> bool:
-    """500 is from code that needs a session."""
+    """500 is from code that needs a session. A loop that its own cookies do not end is a loop."""
     status = reply.status_with_cookies or reply.status or 0
-    return (400 <= status <= 500 and status not in NO_REFUSALS) or reply.status in TEMPORARY
+    leads_away = reply.status in TEMPORARY and bool(reply.status_with_cookies or not reply.cookies)
+    return leads_away or (400 <= status <= 500 and status not in NO_REFUSALS)
