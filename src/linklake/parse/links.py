@@ -41,7 +41,8 @@ class LinkReader:
         ) or url
         base = base.partition("#")[0]
         self.tree, self.nofollow, self.resolve = tree, nofollow, Resolver(base, encoding, parameters).resolve
-        self.resolve_file = Resolver(base, encoding, parameters.for_link("asset")).resolve
+        of_files = parameters.for_link("asset")
+        self.resolve_file = self.resolve if of_files == parameters else Resolver(base, encoding, of_files).resolve
         self.app_links: list[dict[str, str | None]] = []  # as in `pages`; `read` finds them
 
     def refresh(self, header: str, metas: Iterable[Element]) -> list[Link]:
