@@ -245,6 +245,17 @@ def test_pages_that_really_turn_alike_are_changes(web, lake):
     assert max(lake.column("select count(*) from requests where purpose = 'control' group by site_of(url)")) <= 12
 
 
+def test_a_section_that_still_works_is_never_missed_by_chance(web, lake):
+    """Each site has other URLs, so a random sample would miss the open section on some."""
+    paths = [f"/{section}/{n}" for section, count in (("open", 8), ("shop", 32)) for n in range(count)]
+    pages = {path: page(title=f"page {path}", text=path) for path in paths}
+    sites = [web.site(pages | {"/": page(*paths)}) for _ in range(12)]
+    lake.crawl(*sites, **SETTINGS)
+    for site in sites:
+        site.routes |= dict.fromkeys(paths[8:], plain("no", 403))
+    assert lake.crawl(*sites, **SETTINGS).column("select distinct result from site_results") == ["whole"]
+
+
 def test_a_new_title_on_all_pages_is_a_real_change_however_alike_they_are(web, lake):
     def edition(title):
         links = {"/": range(1, 9), **{f"/{n}": [] for n in range(1, 9)}}

@@ -209,13 +209,16 @@ class Controls:
         """The same for the last crawl's pages, if no more than that share of them are still good."""
         state = self.politeness.state_of(site.origin)
         seen = {page.url for page in state.good_pages.get(site.origin, ())}
-        sample = self._controls(site, (page for page in self._sample(site.origin) if page.url not in seen))
+        known = self._sample(site.origin)
+        sample = self._controls(site, (page for page in known if page.url not in seen))
         in_any_form = bool(public_share) and len(sample) >= LEAST_SAMPLE
         refused, good = None, 0
         for page in sample:
             if answer := (yield from self._refusal_of(page, site, in_any_form)):
                 refused = page, answer
-            elif (good := good + 1) > public_share * (len(sample) + 1):  # with the page that is held
+                continue
+            known.insert(0, known.pop(known.index(page)))  # so that the next check needs fewer requests
+            if (good := good + 1) > public_share * (len(sample) + 1):  # with the page that is held
                 site.own_title = site.held[-1].likeness.title or site.own_title
                 return None
         return refused

@@ -209,9 +209,8 @@ class Frontier:
         return self.sample(f"(select *, 0 as children from _live_pages where {good})", count)
 
     def sample(self, pages: str, count: int) -> list[GoodPage]:
-        """So many of each site's, as if at random."""
-        some = f"min_by((url, title, size, children, content_hash), hash(url), {count})"
-        found = self.catalog.execute(f"select unnest({some}) from {pages} group by site_of(url)")
+        """So many of each site's."""
+        found = self.catalog.execute(statement("frontier/sample", pages=pages, count=count))
         return [GoodPage(*page) for (page,) in found.fetchall()]
 
     def working_sites(self) -> set[str]:
