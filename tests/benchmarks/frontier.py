@@ -11,7 +11,7 @@ import duckdb
 from linklake.lake.layout import Lake
 from linklake.lake.lock import writing
 
-HOSTS, EACH, SECONDS = 200, 50_000, 60
+HOSTS, EACH, SECONDS = 200, 50_000, 180
 
 
 def measure(folder):

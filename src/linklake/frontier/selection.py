@@ -10,7 +10,9 @@ from linklake.frontier.planning import NO_LIMIT, Planner
 from linklake.frontier.request import CrawlRequest
 from linklake.lake.catalog import statement
 
-CAPACITY = 50_000  # URLs that may be with the fetchers and parsers at once
+# URLs that may be with the fetchers and parsers at once. A selection reads all that is pending, so a large frontier
+# gives more at a time.
+CAPACITY, LARGEST_CAPACITY, SHARE_OF_PENDING = 50_000, 200_000, 0.02
 AHEAD_OF_BUDGET = 0.1  # the share of --max-pages that may be requested without being sure to lie within it
 LAST_DUE, LAST = 2**119, 2**126  # bounds on a `crawl_turn`
 
@@ -41,17 +43,18 @@ class Selector:
         most_ahead, last_turn = self._limits_ahead(unrequested)
         busy = Counter(self.sent.values())
         backlogs = self._backlogs(unrequested, last_turn, busy)
-        share = min(per_host, even_share((busy + Counter({b.host: b.ready for b in backlogs})).values(), CAPACITY))
+        capacity = min(LARGEST_CAPACITY, max(CAPACITY, int(SHARE_OF_PENDING * self.within_budget)))
+        share = min(per_host, even_share((busy + Counter({b.host: b.ready for b in backlogs})).values(), capacity))
         rooms = [
             {"host": backlog.host, "room": room, "is_long": backlog.ready >= share and backlog.urls > share}
             for backlog in backlogs
             if (room := min(backlog.ready, share - busy[backlog.host])) > 0
         ]
-        if not rooms or len(self.sent) >= CAPACITY:
+        if not rooms or len(self.sent) >= capacity:
             return []
         self.db.register("_rooms", pa.Table.from_pylist(rooms))
         blanks = {"unrequested": unrequested, "last_turn": last_turn, "share": share}
-        query = statement("frontier/next_requests", **blanks, limit=CAPACITY - len(self.sent))
+        query = statement("frontier/next_requests", **blanks, limit=capacity - len(self.sent))
         requests, has_budget = [], self.frontier.rules.has_budget
         for *path, is_due in self.db.rows(query):
             request = CrawlRequest(*path)._replace(provisional=has_budget and not is_due)
