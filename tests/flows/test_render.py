@@ -72,13 +72,19 @@ def test_the_browser_keeps_to_the_rules(web, lake, tmp_path):
     assert lake.column("select error from pages where status = 200") == [None, None]
 
 
-def test_a_page_that_never_settles_is_read_as_plain_html(web, lake):
-    codes = ["while (true);", "setInterval(() => fetch('/poll'), 50)", "fetch('/hang')"]
-    sites = [web.site({"/": script(code), "/hang": page(latency=60)}) for code in codes]
-    lake.crawl(*sites, render=True, timeout=4, workers=2)
-    errors = lake.column("select error from pages where depth = 0")
-    assert errors == ["render: not settled within 4 s, so read as plain HTML"] * 3
-    assert all("/plain" in site.requested for site in sites)
+def test_a_page_that_never_settles_is_read_as_far_as_it_got(web, lake):
+    made = "document.write('<a href=/' + 'made>x</a>');"
+    codes = {
+        "while (true);": "plain HTML",
+        "setInterval(() => fetch('/poll'), 50)": "it was then",
+        "fetch('/hang')": "it was then",
+    }
+    sites = [web.site({"/": script(made + code), "/hang": page(latency=60)}) for code in codes]
+    lake.crawl(*sites, render=True, timeout=6, workers=2)
+    errors = dict(lake.sql("select url, error from pages where depth = 0"))
+    for site, how in zip(sites, codes.values(), strict=True):
+        assert errors[site.url] == f"render: not settled within 6 s, so read as {how}"
+        assert ("/plain" in site.requested, "/made" in site.requested) == (True, how == "it was then")
 
 
 def test_a_crashed_browser_is_replaced_and_none_is_left_behind(web, tmp_path, prefect):

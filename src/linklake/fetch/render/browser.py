@@ -25,10 +25,12 @@ from linklake.workers.queues import TimedQueue
 
 LOADED = ("Script", "XHR", "Fetch")
 CLOSING_SECONDS = 5
+READING_SECONDS = 2  # for a page whose time is up, and whose script may never return
 # A shared worker's requests belong to no page, so nobody would answer them, and its page would never settle.
 IDLE_SHARED_WORKER = "window.SharedWorker = class extends EventTarget { port = new MessageChannel().port1 }"
 # Playwright's block answers with undefined, on which the usual snippet throws.
 NO_SERVICE_WORKER = "if (navigator.serviceWorker) navigator.serviceWorker.register = () => new Promise(() => {})"
+IS_PARSED = 'location.href !== "about:blank" && document.readyState !== "loading"'
 LATE_SECONDS, LATE_STEP = 3, 0.5  # for an empty page, which a timer may yet fill
 
 
@@ -40,6 +42,7 @@ class Tab:
     """
 
     rendered: "Future[str | None]"
+    page: Page | None = None
     answer: "Future[Reply | None]"  # to the request that was last taken from `requests`
 
     def __init__(self, url: str, text: str, cookies: list[str]) -> None:
@@ -51,7 +54,7 @@ class Tab:
         self._handlers: set[asyncio.Task[None]] = set()
 
     async def run(self, page: Page) -> str:
-        self._leaving = asyncio.get_running_loop().create_future()
+        self.page, self._leaving = page, asyncio.get_running_loop().create_future()
         self._devtools = await page.context.new_cdp_session(page)
         self._main_frame = (await self._devtools.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
         self._devtools.on("Fetch.requestPaused", self._start_handler)
@@ -80,6 +83,14 @@ class Tab:
                 break
             await asyncio.sleep(LATE_STEP)
         return rendered
+
+    async def html_so_far(self) -> str | None:
+        """Of a page that polls, or waits for a slow request. None if its markup is not all read."""
+        with suppress(TimeoutError, Error):
+            async with asyncio.timeout(READING_SECONDS):
+                if self.page and self._served and await self.page.evaluate(IS_PARSED):
+                    return await html_of(self.page, self.url)
+        return None
 
     def drop_requests(self) -> None:
         for handler in self._handlers:
@@ -158,8 +169,11 @@ class Browser:
             if call.seconds > 0 and not tab.rendered.done() and (asked := tab.requests.get(call.seconds)):
                 self._tabs[call.tab], (request, tab.answer) = tab, asked
                 return request
+        so_far = (
+            None if tab.rendered.done() else asyncio.run_coroutine_threadsafe(tab.html_so_far(), self._loop).result()
+        )
         if tab.rendered.cancel():
-            return Rendered(problem="timeout")
+            return Rendered(so_far, "timeout" if so_far is None else "unsettled", tab.errors.own())
         return Rendered(page := tab.rendered.result(), "failed" if page is None else tab.problem, tab.errors.own())
 
     async def _render(self, tab: Tab) -> str | None:

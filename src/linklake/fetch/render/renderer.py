@@ -17,6 +17,7 @@ SCRIPT_CACHE_BYTES = 100_000_000
 OURS_TO_SET = ("user-agent", "accept-encoding", "host", "connection", "content-length", "sec-", "proxy-", ":")
 PROBLEMS = {
     "timeout": "render: not settled within {timeout:g} s, so read as plain HTML",
+    "unsettled": "render: not settled within {timeout:g} s, so read as it was then",
     "failed": "render: the browser failed, so read as plain HTML",
     "refused": "render: still empty, and a request of its scripts was not made or not answered",
 }
