@@ -6,6 +6,7 @@ import xlsxwriter
 
 from linklake import UsageError
 from linklake.api import _as_parameter
+from linklake.inputs.lists import as_url, with_login_hidden
 from linklake.inputs.seeds import read_seed_rows, read_seeds
 
 CLEAN = ["https://example.com/", "https://xn--bcher-kva.example/a,b?c=1;d"]
@@ -251,3 +252,19 @@ def test_the_expected_ends_are_never_taken_for_the_seeds(tmp_path, headings):
     (path := tmp_path / "a.csv").write_text(f"{headings}\na.test/old{separator}a.test/new")
     with pytest.raises(UsageError, match="headed `url`"):
         read_seed_rows([path], {})
+
+
+@pytest.mark.parametrize("user", ["https://bob", "http://bob.smith", "bob"])
+@pytest.mark.parametrize("password", ["123#secret", "#secret", "/secret", "?secret", "se#secret", "se/secret"])
+def test_a_password_that_ends_the_host_early_is_refused_and_never_shown(user, password):
+    assert "secret" not in with_login_hidden(seed := f"{user}:{password}@example.com/")
+    with pytest.raises(UsageError, match="# as %23") as refusal:
+        read_seeds([seed], {})
+    assert "secret" not in str(refusal.value)
+
+
+def test_an_at_sign_after_a_port_is_a_login_only_where_no_url_would_have_one():
+    paths = ["/@bob", "/?mail=bob@example.com", "/npm/react@18", "/#/bob@example.com"]
+    urls = [f"http://{host}:8080{path}" for host in ("web", "localhost", "example.com", "[::1]") for path in paths]
+    assert all(map(as_url, [*urls, "http://localhost:8080/react@18", "https://example.com/a:/b@c"]))
+    assert not any(as_url(f"http://bob:123{sign}secret@example.com") for sign in "/?#")

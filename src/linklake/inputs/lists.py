@@ -24,6 +24,8 @@ EXPECTED_HEADING = re.compile(
 USER_INFO = re.compile(r"^(https?:[/\\]+)[^/\\?#]*@", re.I)
 # In text that is no URL, a password may hold any character, a slash too.
 MAYBE_LOGIN = re.compile(r"^([a-z]+://).*@|^(?!mailto:)[^:]*:.*@", re.I | re.S)
+# A raw /, ? or # ends the host, so `bob:123#x@host` would be a URL of the host "bob", with the password in it.
+CUT_LOGIN = re.compile(r"(https?://)?([^/?#@:]+:([/?#](?!/)|\d+#).*|(?!localhost:)[^/?#@:.]+:\d+[/?][^/=@]+)@", re.I)
 CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
 END = "\x1a"  # a last row, which an open quote takes into its cell
 MOST_CONTROLS = 0.02  # of the characters of a text; compressed data has 0.08
@@ -45,6 +47,8 @@ class Column(NamedTuple):
 
 
 def as_url(text: str) -> str | None:
+    if "@" in text and CUT_LOGIN.match(text):
+        return None
     if SCHEME.match(text):  # a second URL on the line would pass as the first one's path
         return None if re.search(r"[\s,;]https?://|\t", text.partition("?")[0]) else as_given(text)
     url = None if re.search(r"[\s@]", text.partition("/")[0]) else as_given(with_scheme(text))
@@ -60,7 +64,9 @@ def require_url(where: str, text: str) -> str:
 
 
 def no_url(where: str, text: str) -> str:
-    return f"{where} {without_login(text)[:200]!r} is no URL. Write it as https://example.com/ or example.com."
+    shown = without_login(text)
+    hint = " In a password, write / as %2F, ? as %3F and # as %23." if f"{REMOVED}@" in shown else ""
+    return f"{where} {shown[:200]!r} is no URL. Write it as https://example.com/ or example.com.{hint}"
 
 
 def without_login(text: str) -> str:
