@@ -68,12 +68,12 @@ def server():
     loop.close()
 
 
-def fetch_all(urls, proxy=None, room=None, threads=1, **settings):
+def fetch_all(urls, proxy=None, room=None, threads=1, headers=None, **settings):
     settings = Settings(allow_private=True, **settings)
     with closing(Client(settings, Access.for_seeds([], settings, Credentials(proxy=proxy)))) as client:
         client.adapter.idle.room = room or client.adapter.idle.room
         with ThreadPoolExecutor(threads) as pool:
-            replies = list(pool.map(client.get, [HttpRequest(url, 99, lambda _: True) for url in urls]))
+            replies = list(pool.map(client.get, [HttpRequest(url, 99, lambda _: True, headers or {}) for url in urls]))
     assert {(reply.body, reply.error) for reply in replies} == {(b"ok", None)}
 
 
@@ -92,6 +92,11 @@ def test_a_connection_that_the_server_ended_takes_no_room(server):
     first, second = server.start(2)
     fetch_all([first + "close", second, second], room=1)
     assert server.connections == 2
+
+
+def test_a_connection_that_we_asked_to_end_is_not_kept_whatever_the_server_says(server):
+    fetch_all(server.start(1) * 3, headers={"Connection": "close"})
+    assert server.connections == 3
 
 
 def test_hosts_share_the_connections_to_a_proxy(server):

@@ -175,6 +175,11 @@ def test_a_host_gets_twelve_requests_at_most(first):
     assert [row["purpose"] for row in first["requests"] if row["host"] == "owner.test"].count("robots") == 1
 
 
+def test_only_a_sites_last_request_ends_its_connection(first):
+    closing = {hit.path for _, hit in first["hits"] if hit.headers.get("connection") == "close"}
+    assert closing == {"/.well-known/tdmrep.json"}
+
+
 def test_secrets_do_not_follow_a_fallback(first):
     given = {origin for origin, hit in first["hits"] if "x-token" in hit.headers}
     assert "https://rich.test" in given

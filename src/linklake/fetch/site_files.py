@@ -76,10 +76,14 @@ class SiteFiles:
 
     def _get(self, url: str, max_size: int, purpose: str) -> Coroutine[Reply | None]:
         reader, reply = self.reader, None
+        # The connections of a long list's finished hosts would take more memory than all the others.
+        is_last = reader.settings.only_census and target_of(url) == FILES[ALL[-1]].path
+        headers = {"Connection": "close"} if is_last else {}
         for _ in range(1 + robots.MAX_REDIRECTS):
             if reader.blocked(url) or (yield from reader.refusal(url)):
                 return None
-            reply = yield from reader.retrier.ask(HttpRequest(url, max_size), purpose, may_wait=purpose != "census")
+            request = HttpRequest(url, max_size, headers=headers)
+            reply = yield from reader.retrier.ask(request, purpose, may_wait=purpose != "census")
             target = reply.location and normalize(reply.location, url)
             if not target or target_of(target) == "/":
                 break

@@ -51,7 +51,9 @@ class Adapter(HTTPAdapter):
         finally:
             response.close()
             response.release_conn()
-            if connection and not connection.is_closed:
+            if headers.get("Connection") == "close":  # whatever the server says (RFC 9112, 9.6)
+                pool.close()
+            elif connection and not connection.is_closed:
                 self.idle.put(server, pool)
 
     def close(self) -> None:
