@@ -114,6 +114,18 @@ def test_changes_are_between_each_sites_last_two_full_crawls_and_fail_one_run(we
     assert lake.sql("select url, change from changes order by url") == [(a / "1", "broken"), (b / "2", "changed")]
 
 
+def test_a_failed_visit_is_tried_again_soon_and_a_good_one_is_not(web, lake, monitor, monkeypatch):
+    failing, good = web.site({"/": Reply("", 500)}, name="de.test"), web.site({"/": page()}, name="good.test")
+    home = web.site({"/": page(failing.url, good.url)}, name="home.test")
+    assert monitor(home) == ["full", "visit"]
+    assert monitor(home) == []
+    monkeypatch.setattr("linklake.monitoring.due.FIRST_RETRY", 0)
+    failing["/"] = page()
+    assert monitor(home) == ["visit"]
+    assert (failing.pages_requested, good.hits) == (["/"], [])
+    assert monitor(home) == []
+
+
 def test_linked_sites_are_visited_and_enabled_by_language(web, lake, monitor):
     german = web.site(
         {"/": Reply('<html lang="de"><a href="/mehr">x</a><a href="//beyond.test/">y</a>')}, name="de.test"

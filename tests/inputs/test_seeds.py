@@ -257,7 +257,8 @@ def test_the_expected_ends_are_never_taken_for_the_seeds(tmp_path, headings):
 @pytest.mark.parametrize("user", ["https://bob", "http://bob.smith", "bob"])
 @pytest.mark.parametrize("password", ["123#secret", "#secret", "/secret", "?secret", "se#secret", "se/secret"])
 def test_a_password_that_ends_the_host_early_is_refused_and_never_shown(user, password):
-    assert "secret" not in with_login_hidden(seed := f"{user}:{password}@example.com/")
+    seed = f"{user}:{password}@example.com/"
+    assert "secret" not in with_login_hidden(seed)
     with pytest.raises(UsageError, match="# as %23") as refusal:
         read_seeds([seed], {})
     assert "secret" not in str(refusal.value)

@@ -9,7 +9,7 @@ from datetime import datetime, timedelta
 from linklake.lake import crawls
 from linklake.lake.catalog import statement
 from linklake.lake.crawls import CrawlRecord, now
-from linklake.monitoring.schedule import Site, SiteSchedule
+from linklake.monitoring.schedule import FIRST_RETRY, Site, SiteSchedule
 from linklake.urls.normalize import host_of, origin_of
 
 GROUP = 500
@@ -99,7 +99,9 @@ class DueSites:
 
     def _new_sites(self) -> Iterator[tuple[str, datetime]]:
         taken = {host for site in self.schedule.sites.values() if site.crawl_enabled for host in site.hosts}
-        query = statement("monitoring/new_sites", revisit_interval=self.settings.revisit_interval)
+        query = statement(
+            "monitoring/new_sites", revisit_interval=self.settings.revisit_interval, first_retry=FIRST_RETRY
+        )
         for origin, since in self.catalog.execute(query).fetchall():
             if host_of(f"{origin}/") not in taken and self.schedule.lists.allowed(origin) is not False:
                 yield origin, since

@@ -14,11 +14,18 @@ named as (
         from sites
         where allowed is not false and (visited_at is not null or site in (from crawled))
     )
+),
+
+-- After a failure, each wait is longer than all before it together.
+visits as (
+    select site, crawl_enabled,
+        visited_at + to_seconds(least({revisit_interval}, {first_retry} + epoch(visited_at - failing_since))) as due_at
+    from sites
 )
 
-select site, greatest(min(named.first_seen), max(visited_at) + to_seconds({revisit_interval})) as since
+select site, greatest(min(first_seen), max(due_at)) as since
 from named
-left join sites using (site)
+left join visits using (site)
 where crawl_enabled is not true
 group by site
 having since <= now()
