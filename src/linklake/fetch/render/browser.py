@@ -169,11 +169,10 @@ class Browser:
             if call.seconds > 0 and not tab.rendered.done() and (asked := tab.requests.get(call.seconds)):
                 self._tabs[call.tab], (request, tab.answer) = tab, asked
                 return request
-        so_far = (
-            None if tab.rendered.done() else asyncio.run_coroutine_threadsafe(tab.html_so_far(), self._loop).result()
-        )
-        if tab.rendered.cancel():
-            return Rendered(so_far, "timeout" if so_far is None else "unsettled", tab.errors.own())
+        if not tab.rendered.done():
+            so_far = asyncio.run_coroutine_threadsafe(tab.html_so_far(), self._loop).result()
+            if tab.rendered.cancel():  # unless it has settled meanwhile
+                return Rendered(so_far, "timeout" if so_far is None else "unsettled", tab.errors.own())
         return Rendered(page := tab.rendered.result(), "failed" if page is None else tab.problem, tab.errors.own())
 
     async def _render(self, tab: Tab) -> str | None:
