@@ -59,7 +59,9 @@ class SiteFiles:
         """None if it may not be requested."""
         self._asked[origin] = (*self._asked.get(origin, ()), name)
         file = FILES[name]
-        if reply := (yield from self._get(origin + file.path, file.max_size, purpose)):
+        # A long list's finished hosts would each keep an idle connection, and its memory.
+        is_last = self.reader.settings.only_census and name == ALL[-1]
+        if reply := (yield from self._get(origin + file.path, file.max_size, purpose, is_last)):
             found = _is_found(name, reply)
             if found and name == "llms.txt":
                 found = yield from self._differs_from_any_path(origin, reply.body or b"")
@@ -74,10 +76,8 @@ class SiteFiles:
             return True
         return bool(HEADING.match(body)) and not (other and HEADING.match(other.body or b""))
 
-    def _get(self, url: str, max_size: int, purpose: str) -> Coroutine[Reply | None]:
+    def _get(self, url: str, max_size: int, purpose: str, is_last: bool = False) -> Coroutine[Reply | None]:
         reader, reply = self.reader, None
-        # The connections of a long list's finished hosts would take more memory than all the others.
-        is_last = reader.settings.only_census and target_of(url) == FILES[ALL[-1]].path
         headers = {"Connection": "close"} if is_last else {}
         for _ in range(1 + robots.MAX_REDIRECTS):
             if reader.blocked(url) or (yield from reader.refusal(url)):
